@@ -1,0 +1,3 @@
+add_library(insula_vm_api INTERFACE)
+target_include_directories(insula_vm_api INTERFACE include)
+target_link_libraries(insula_vm_api INTERFACE jni_headers)

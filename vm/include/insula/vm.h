@@ -1,0 +1,119 @@
+// What libjvm.so offers its host beyond JNI: tenants, statistics and unload events.
+//
+// A function that takes a JNIEnv runs on a thread attached to the VM and may wait for a collection. The others may be
+// called from any thread, run no Java and never wait for a collection.
+#pragma once
+
+#include <jni.h>
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#pragma GCC visibility push(default)
+namespace insula::vm {
+
+// The OpenJDK 17 whose class library the VM boots: INSULA_JAVA_HOME, else the one that Insula was built with.
+// Throws std::runtime_error, with one line for the operator, if that is not such a JDK. Needs no running VM.
+std::filesystem::path java_home();
+
+// The folder that holds libjvm.so, for the JDK launcher's -XXaltjvm. Needs no running VM.
+std::filesystem::path library_folder();
+
+// --- Tenants ---------------------------------------------------------------------------------------------------------
+
+// One version of one app. Ids are never reused.
+enum class TenantId : std::uint32_t { system = 0 };
+
+TenantId create_tenant(std::string name);
+
+// Makes `tenant` the owner of the calling thread. From here on the thread allocates in that tenant's regions, and the
+// threads and class loaders that it creates belong to the tenant too.
+void enter_tenant(JNIEnv* env, TenantId tenant);
+
+// Says that the host has stopped the tenant and dropped its references to it. The VM then collects by itself, cutting
+// the harmless edges into the tenant (soft references, method-handle caches, surviving threads' context loaders), and
+// calls `on_unloaded` on a thread of its own once the tenant's last class is gone. The callback must not block.
+void retire_tenant(TenantId tenant, std::function<void()> on_unloaded);
+
+struct TenantUsage {
+  std::uint64_t heap_bytes = 0;       // in use in the tenant's regions, garbage included
+  std::uint64_t allocated_bytes = 0;  // since the tenant was created
+  std::uint64_t metaspace_bytes = 0;  // its arenas and shapes, and the class images that it uses
+  std::uint64_t classes = 0;
+  std::uint64_t threads = 0;
+};
+
+// Empty once the tenant is unloaded.
+std::optional<TenantUsage> tenant_usage(TenantId tenant);
+
+// --- Collection ------------------------------------------------------------------------------------------------------
+
+// A full collection with class unloading; returns when it is done.
+void collect(JNIEnv* env);
+
+// `listener` is called after every pause, on the thread that collected, and must not block.
+void on_pause(std::function<void(std::chrono::nanoseconds length)> listener);
+
+// --- Statistics ------------------------------------------------------------------------------------------------------
+
+struct MemoryUsage {
+  std::int64_t init = 0;
+  std::int64_t used = 0;
+  std::int64_t committed = 0;
+  std::int64_t max = -1;  // -1: no limit
+};
+
+struct MemoryPool {
+  std::string name;
+  bool is_heap = false;
+  MemoryUsage usage;
+  std::optional<MemoryUsage> after_collection;  // heap pools only
+  std::uint64_t allocated_bytes = 0;            // since the VM started
+};
+
+struct CollectorTotals {
+  std::string name;
+  std::uint64_t collections = 0;
+  std::chrono::nanoseconds time{};
+};
+
+struct BufferPool {
+  std::string name;  // "direct" or "mapped"
+  std::uint64_t buffers = 0;
+  std::uint64_t used_bytes = 0;
+  std::uint64_t capacity_bytes = 0;
+};
+
+struct ThreadCounts {
+  std::uint64_t current = 0;
+  std::uint64_t daemon = 0;
+  std::uint64_t peak = 0;
+  std::uint64_t started = 0;
+  // The current threads by Thread.State. A thread is not known to the VM while NEW or TERMINATED.
+  std::uint64_t runnable = 0;
+  std::uint64_t blocked = 0;
+  std::uint64_t waiting = 0;
+  std::uint64_t timed_waiting = 0;
+};
+
+struct Statistics {
+  MemoryUsage heap;
+  MemoryUsage non_heap;
+  std::vector<MemoryPool> pools;
+  std::vector<CollectorTotals> collectors;
+  std::vector<BufferPool> buffer_pools;
+  ThreadCounts threads;
+  std::uint64_t classes_loaded = 0;  // since the VM started
+  std::uint64_t classes_unloaded = 0;
+  std::chrono::nanoseconds compilation_time{};
+};
+
+Statistics statistics();
+
+}  // namespace insula::vm
+#pragma GCC visibility pop
