@@ -3,9 +3,17 @@ project(insula VERSION 0.1.0 LANGUAGES CXX)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Jdk.cmake)
+include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
+include(cmake/Maven.cmake OPTIONAL)
 
 add_subdirectory(vm)
+add_subdirectory(config)
+if(EXISTS ${CMAKE_SOURCE_DIR}/loaders/CMakeLists.txt)
+  add_subdirectory(loaders)
+endif()
+add_subdirectory(deploy)
+add_subdirectory(server)
 
 option(INSULA_TESTS "Build the test suites" ON)
 if(INSULA_TESTS)

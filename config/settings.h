@@ -1,0 +1,109 @@
+// The daemon's settings, as docs/configuration.md describes them. Every member holds its default.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace insula {
+
+struct Bytes {
+  std::uint64_t count = 0;
+  auto operator<=>(const Bytes&) const = default;
+};
+
+constexpr Bytes kib(std::uint64_t n) { return {n << 10}; }
+constexpr Bytes mib(std::uint64_t n) { return {n << 20}; }
+constexpr Bytes gib(std::uint64_t n) { return {n << 30}; }
+
+using Duration = std::chrono::milliseconds;
+
+struct ListenAddress {
+  std::string host;        // an IP address or a host name, without brackets
+  std::uint16_t port = 0;  // 0: any free port
+  bool operator==(const ListenAddress&) const = default;
+};
+
+enum class Collector { serial, parallel, cms, g1 };
+enum class Delegation { child_first, parent_first };
+enum class RedeployStrategy { overlap, restart };
+
+struct AppLimits {
+  std::optional<Bytes> heap;
+  std::optional<Bytes> metaspace;
+  std::optional<Bytes> direct_memory;
+  std::optional<unsigned> threads;
+  std::optional<unsigned> open_files;
+  std::optional<double> cpu;  // in cores
+  std::optional<Duration> request_time;
+};
+
+struct RedeploySettings {
+  RedeployStrategy strategy = RedeployStrategy::overlap;
+  Duration drain_time = std::chrono::seconds{30};
+};
+
+struct WorkerSettings {
+  unsigned max = 200;
+  unsigned queue = 10'000;  // requests that may wait for a worker
+  Duration idle_time = std::chrono::seconds{30};
+};
+
+struct AppSettings {
+  Delegation delegation = Delegation::child_first;
+  std::vector<std::string> parent_first_packages;  // "org.slf4j": that package and those under it
+  std::map<std::string, std::string> properties;
+  AppLimits limits;
+  RedeploySettings redeploy;
+  WorkerSettings workers;
+  Duration start_time = std::chrono::minutes{10};
+};
+
+struct VmSettings {
+  std::optional<Bytes> heap;  // unset: the VM chooses
+  Collector gc = Collector::serial;
+  std::vector<std::string> options;
+};
+
+struct AdminSettings {
+  ListenAddress listen{"127.0.0.1", 8081};
+  bool public_metrics = true;
+};
+
+struct HttpSettings {
+  Bytes max_head_size = kib(16);
+  unsigned max_headers = 100;
+  unsigned max_connections = 20'000;
+  Duration head_time = std::chrono::seconds{20};
+  Duration idle_time = std::chrono::seconds{60};
+  Duration stall_time = std::chrono::seconds{60};
+};
+
+struct BundleLimits {
+  Bytes max_size = mib(512);
+  Bytes max_expanded_size = gib(2);
+  unsigned max_entries = 100'000;
+};
+
+struct Settings {
+  ListenAddress listen{"127.0.0.1", 8080};
+  AdminSettings admin;
+  std::filesystem::path data_dir = "data";
+  std::filesystem::path shared_lib = "lib";  // need not exist
+  HttpSettings http;
+  BundleLimits bundles;
+  VmSettings vm;
+  AppSettings app_defaults;
+  std::map<std::string, AppSettings> apps;  // each already laid over app_defaults
+
+  const AppSettings& app(const std::string& name) const {
+    const auto found = apps.find(name);
+    return found == apps.end() ? app_defaults : found->second;
+  }
+};
+
+}  // namespace insula

@@ -1,0 +1,42 @@
+// What the deployer needs of whatever runs apps. All calls may block, and none is made on an I/O thread.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "deploy/app_version.h"
+
+namespace insula {
+
+// A version that has started. It must be stopped before it is destroyed.
+class HostedApp {
+ public:
+  virtual ~HostedApp() = default;
+
+  // Sends it the requests for its context path, taking them over from an earlier version in one step.
+  virtual void publish() = 0;
+
+  // Sends it no further requests, unless a later version has already taken over, and waits for those that it has.
+  // Returns false if some were still running at `deadline`.
+  virtual bool drain(std::chrono::steady_clock::time_point deadline) = 0;
+
+  // Runs the app's shutdown code, ends its workers and drops every reference to its objects.
+  virtual void stop() = 0;
+};
+
+class AppHost {
+ public:
+  virtual ~AppHost() = default;
+
+  virtual vm::TenantId create_tenant(const std::string& name) = 0;
+
+  // Returns once the version can serve. Throws DeployError, having undone what it did.
+  virtual std::unique_ptr<HostedApp> start(const AppVersion& version) = 0;
+
+  // Frees a tenant whose version has stopped or failed to start. `on_unloaded` may be called on any thread.
+  virtual void retire_tenant(vm::TenantId tenant, std::function<void()> on_unloaded) = 0;
+};
+
+}  // namespace insula

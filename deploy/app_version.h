@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "config/settings.h"
+#include "insula/vm.h"
+
+namespace insula {
+
+// One version of one app, unpacked and ready to start.
+struct AppVersion {
+  std::string name;
+  std::uint64_t number = 0;  // counts the app's deployments from 1
+  std::string context_path;  // "/shop"; empty for ROOT
+  // Always laid out as a WAR: a plain JAR's contents are unpacked into WEB-INF/classes, and its lib/*.jar into
+  // WEB-INF/lib. Holds no links. Both folders are absolute, this version's alone, and last until it has stopped.
+  std::filesystem::path folder;
+  std::filesystem::path temp_folder;
+  AppSettings settings;
+  vm::TenantId tenant = vm::TenantId::system;
+};
+
+}  // namespace insula
