@@ -1,0 +1,5 @@
+file(GLOB subjects CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(subject IN LISTS subjects)
+  cmake_path(GET subject PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

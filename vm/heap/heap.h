@@ -1,0 +1,120 @@
+// The heap as the runtime sees it. It knows nothing of threads: the caller stops the world and brings the roots.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "heap/roots.h"
+#include "insula/vm.h"
+#include "model/object.h"
+#include "model/tenant.h"
+
+namespace insula::vm {
+
+class Metaspace;
+
+struct HeapOptions {
+  std::size_t initial_size = 0;  // -Xms; 0 to let the heap choose
+  std::size_t maximum_size = 0;  // -Xmx
+  std::size_t young_size = 0;    // -Xmn; 0 to let the heap choose, within new_ratio
+  unsigned new_ratio = 2;
+  unsigned survivor_ratio = 8;
+  unsigned max_tenuring_threshold = Mark::max_age;
+  bool verbose = false;  // a line on standard output for each collection
+};
+
+// Where the fields of java.lang.ref.Reference lie, apart from the referent.
+struct ReferenceFields {
+  std::uint32_t next = 0;  // a FinalReference that has been found points here at itself, and is strong from then on
+  std::uint32_t discovered = 0;  // chains the pending references
+  std::uint32_t timestamp = 0;   // of a SoftReference: the clock when it was last read
+};
+
+// Zeroed memory that one thread allocates from, cut from a region of its tenant.
+struct AllocationBuffer {
+  std::byte* top = nullptr;
+  std::byte* end = nullptr;
+
+  void* try_allocate(std::size_t size) {
+    if (size > static_cast<std::size_t>(end - top)) return nullptr;
+    top += size;
+    return top - size;
+  }
+};
+
+// Which of the edges that are safe to cut a full collection cuts.
+enum class Cut : std::uint8_t {
+  by_age,       // soft references that have long not been read
+  for_retired,  // also cache fields, and soft references that lie in, or point into, a retired tenant's regions or
+                // classes
+  all,          // every cache field and soft reference
+};
+
+struct CollectionRequest {
+  Scope scope = Scope::young;  // a young collection becomes a full one if its survivors might not fit
+  Cut cut = Cut::by_age;
+  std::string_view cause;
+};
+
+struct HeapStatistics {
+  MemoryUsage total;
+  std::vector<MemoryPool> pools;
+  std::vector<CollectorTotals> collectors;
+};
+
+class Heap : Immovable {
+ public:
+  // Throws std::runtime_error if the options contradict each other or the addresses are not to be had.
+  // A process has one heap at a time.
+  Heap(const HeapOptions& options, Metaspace& metaspace, Tenant& system);
+  ~Heap();
+
+  void set_reference_fields(const ReferenceFields& fields);
+
+  // Zeroed memory for an object that does not fit in `buffer`, which it may replace. Null if a collection is due.
+  // The caller makes an object of it before its next safepoint. The object need not be young.
+  void* try_allocate(AllocationBuffer& buffer, Tenant& tenant, std::size_t size);
+
+  // Empties `buffer`. Due when its thread ends or changes tenant, and for every buffer before a collection.
+  void retire(AllocationBuffer& buffer);
+
+  // A pinned object does not move. Pins nest, and do not keep it alive.
+  void pin(Object* object);
+  void unpin(Object* object);
+
+  Tenant& owner_of(Object* object) const;
+
+  // The references that collections have cleared or found, chained through `discovered`.
+  bool has_pending_references() const;
+  Object* take_pending_references();
+
+  // What SoftReference.clock should hold: milliseconds, as of the last collection.
+  std::int64_t soft_reference_clock() const;
+
+  // These two never wait for a collection.
+  std::uint64_t collection_count() const;
+  HeapStatistics statistics() const;
+
+  // The rest is for a stopped world with every buffer retired.
+
+  void collect(const CollectionRequest& request, Roots& roots);
+
+  // Collects, harder each time, until the allocation succeeds. Null means OutOfMemoryError.
+  void* collect_and_allocate(AllocationBuffer& buffer, Tenant& tenant, std::size_t size, Roots& roots);
+
+  // Passes what is left of `tenant` to the system; the heap then no longer points at it.
+  void disown(Tenant& tenant);
+
+  // Every live object, and perhaps dead ones. Exact right after a full collection.
+  void for_each_object(FunctionRef<void(Object*)> visit);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace insula::vm

@@ -1,0 +1,72 @@
+#include "model/loader.h"
+
+#include "model/class.h"
+
+namespace insula::vm {
+
+Serial next_serial() {
+  static std::atomic<std::uint64_t> last;
+  return Serial{++last};
+}
+
+Class* Loader::find_class(std::string_view name) {
+  const std::lock_guard lock{mutex_};
+  const auto found = classes_.find(name);
+  return found != classes_.end() ? found->second : nullptr;
+}
+
+Class& Loader::record_class(Class& klass) {
+  const std::lock_guard lock{mutex_};
+  return *classes_.try_emplace(klass.name, &klass).first->second;
+}
+
+Package* Loader::find_package(std::string_view name) {
+  const std::lock_guard lock{mutex_};
+  const auto found = packages_.find(name);
+  return found != packages_.end() ? found->second : nullptr;
+}
+
+Package& Loader::package(std::string_view name) {
+  const std::lock_guard lock{mutex_};
+  if (const auto found = packages_.find(name); found != packages_.end()) return *found->second;
+  Package& package = arena.make<Package>();
+  package.name = arena.copy(name);
+  package.module = &unnamed_module;
+  packages_.emplace(package.name, &package);
+  return package;
+}
+
+std::vector<Package*> Loader::packages() {
+  const std::lock_guard lock{mutex_};
+  std::vector<Package*> all;
+  all.reserve(packages_.size());
+  for (const auto& [name, package] : packages_) all.push_back(package);
+  return all;
+}
+
+void Loader::add_read(Module& from, const Module& to) {
+  const std::lock_guard lock{mutex_};
+  from.reads.insert(to.serial);
+}
+
+void Loader::grant(Module& to, const Package& package) {
+  const std::lock_guard lock{mutex_};
+  to.granted_packages.insert(package.serial);
+}
+
+bool Loader::reads(const Module& from, const Module& to) {
+  if (&from == &to || !from.is_named() || to.name == "java.base") return true;
+  if (!to.is_named() && from.reads_all_unnamed) return true;
+  const std::lock_guard lock{mutex_};
+  return from.reads.contains(to.serial);
+}
+
+bool Loader::is_exported_to(const Module& from, const Package& package) {
+  const Module& owner = *package.module;
+  if (&from == &owner || !owner.is_named() || owner.is_open || package.exported_to_all) return true;
+  if (!from.is_named() && package.exported_to_unnamed) return true;
+  const std::lock_guard lock{mutex_};
+  return from.granted_packages.contains(package.serial);
+}
+
+}  // namespace insula::vm

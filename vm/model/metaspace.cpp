@@ -1,0 +1,91 @@
+#include "model/metaspace.h"
+
+// The plain SHA-256 functions need none of OpenSSL's providers, whose start-up would double the VM's.
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include <openssl/sha.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "model/address_space.h"
+
+namespace insula::vm {
+
+Metaspace::Metaspace()
+    : shape_space_(address_space::shapes, address_space::code - address_space::shapes),
+      next_shape_(shape_space_.begin()) {}
+
+Metaspace::~Metaspace() { arenas_.clear(); }
+
+Arena& Metaspace::create_arena(Tenant& tenant) {
+  const std::lock_guard lock{mutex_};
+  return *arenas_.emplace_back(std::make_unique<Arena>(*this, tenant));
+}
+
+std::shared_ptr<const ClassImage> Metaspace::private_image(std::vector<std::uint8_t> bytes, Trust trust) {
+  return count_image(parse_class(std::move(bytes), trust));
+}
+
+std::shared_ptr<const ClassImage> Metaspace::shared_image(std::vector<std::uint8_t> bytes) {
+  Digest digest;
+  SHA256_CTX context;
+  SHA256_Init(&context);
+  SHA256_Update(&context, bytes.data(), bytes.size());
+  SHA256_Final(digest.data(), &context);
+  {
+    const std::lock_guard lock{mutex_};
+    if (const auto known = shared_images_.find(digest); known != shared_images_.end()) {
+      if (auto image = known->second.lock()) return image;
+    }
+  }
+  auto image = private_image(std::move(bytes), Trust::untrusted);
+  const std::lock_guard lock{mutex_};
+  shared_images_[digest] = image;
+  return image;
+}
+
+void Metaspace::for_each_arena(FunctionRef<void(Arena&)> visit) {
+  for (const auto& arena : arenas_) visit(*arena);
+}
+
+void Metaspace::visit_young_roots(FunctionRef<bool(Ref&)> visit) {
+  std::erase_if(young_roots_, [&](const YoungRoot& root) { return !visit(*root.slot); });
+}
+
+void Metaspace::sweep() {
+  std::erase_if(young_roots_, [](const YoungRoot& root) { return !root.arena->is_marked(); });
+  std::erase_if(arenas_, [](const auto& arena) { return !arena->is_marked(); });
+  std::erase_if(shared_images_, [](const auto& entry) { return entry.second.expired(); });
+  for (const auto& arena : arenas_) arena->marked_ = false;
+}
+
+void Metaspace::add_used(std::size_t bytes) {
+  used_bytes_ += bytes;
+  allocated_bytes_ += bytes;
+}
+
+std::shared_ptr<const ClassImage> Metaspace::count_image(std::unique_ptr<ClassImage> image) {
+  const std::size_t bytes = image->footprint();
+  add_used(bytes);
+  return {image.release(), [this, bytes](const ClassImage* dead) {
+            used_bytes_ -= bytes;
+            delete dead;
+          }};
+}
+
+std::byte* Metaspace::take_shape(std::size_t size) {
+  if (std::vector<std::byte*>& free = free_shapes_[size]; !free.empty()) {
+    std::byte* shape = free.back();
+    free.pop_back();
+    return shape;
+  }
+  if (size > static_cast<std::size_t>(shape_space_.end() - next_shape_)) return nullptr;
+  return std::exchange(next_shape_, next_shape_ + size);
+}
+
+void Metaspace::return_shape(std::span<std::byte> shape) {
+  std::memset(shape.data(), 0, shape.size());
+  free_shapes_[shape.size()].push_back(shape.data());
+}
+
+}  // namespace insula::vm
