@@ -8,7 +8,8 @@ find_package(Threads REQUIRED)
 
 # The heap is untyped memory, Java's integers wrap, and its floating point has no fused operations.
 add_library(insula_vm_settings INTERFACE)
-target_compile_options(insula_vm_settings INTERFACE -fno-strict-aliasing -fwrapv -ffp-contract=off -fno-math-errno)
+target_compile_options(insula_vm_settings INTERFACE -fno-strict-aliasing -fwrapv -ffp-contract=off -fno-math-errno
+  -Wno-invalid-offsetof)
 
 # One library for each subject, from low to high.
 insula_library(support USES insula_vm_settings fmt::fmt Threads::Threads)

@@ -47,7 +47,6 @@ struct Class : Shape, Immovable {
   Ref mirror = Ref::null;
   Ref static_references = Ref::null;  // an Object[], or null
   Ref static_primitives = Ref::null;  // a long[], or null
-  Ref initialization_error = Ref::null;
 
   std::uint32_t vtable_length = 0;
   std::uint32_t fields_end = 0;      // where a subclass's fields may start
@@ -65,6 +64,8 @@ struct Class : Shape, Immovable {
   std::span<Field> fields;    // in the image's order, then those that the VM injects
   std::span<Method> methods;  // in the image's order
   std::atomic<Class*> nest_host{};
+  std::atomic<FailedResolution*> failed_resolutions{};
+  std::string_view initialization_failure;
   Thread* initializer = nullptr;  // while initializing
   std::string_view source;        // the jar or folder that it came from, if known
 

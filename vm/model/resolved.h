@@ -12,7 +12,7 @@ namespace insula::vm {
 // An invokedynamic instruction or a signature-polymorphic call, linked: call `target` with the site's arguments and
 // then, unless it is null, the appendix.
 struct LinkedCall {
-  Method* target = nullptr;  // null if linking failed: `appendix` is then the error
+  Method* target = nullptr;
   Ref appendix = Ref::null;
   std::uint8_t argument_slots = 0;            // that the site pops
   const std::uint8_t* instruction = nullptr;  // each invokedynamic links apart, though they share a constant
@@ -26,6 +26,16 @@ struct LoadedConstant {
   Slot primitive{};
 
   Slot value() const { return kind == Kind::reference ? Slot::of(object) : primitive; }
+};
+
+// A resolution that failed with a LinkageError fails the same way from then on (JVMS 5.4.3). The error itself is not
+// kept, as its stack trace would keep other loaders' classes.
+struct FailedResolution {
+  std::uint16_t index = 0;
+  const std::uint8_t* instruction = nullptr;  // for invokedynamic
+  Class* error = nullptr;
+  std::string_view message;
+  FailedResolution* next = nullptr;
 };
 
 // One constant can serve several instructions, each with linkage checks of its own. So the word is a pointer whose low

@@ -1,0 +1,20 @@
+// Pauses for collection: stops the world and brings the heap its roots.
+#pragma once
+
+#include "heap/heap.h"
+#include "runtime/thread.h"
+
+namespace insula::vm {
+
+void collect(Thread& self, const CollectionRequest& request);
+
+// Zeroed memory, or null if the heap is full.
+void* collect_and_allocate(Thread& self, std::size_t size);
+
+// Unloads classes if Metaspace has grown much since the last time, and throws OutOfMemoryError past its limit.
+void reserve_metaspace(Thread& self, std::size_t size);
+
+// Under -XX:CollectEvery, collects at every Nth call.
+void stress_collector(Thread& self);
+
+}  // namespace insula::vm
