@@ -15,3 +15,4 @@ target_compile_options(insula_vm_settings INTERFACE -fno-strict-aliasing -fwrapv
 insula_library(support USES insula_vm_settings fmt::fmt Threads::Threads)
 insula_library(classfile USES insula_support)
 insula_library(model USES insula_classfile insula_vm_api OpenSSL::Crypto)
+insula_library(heap USES insula_model)

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -38,6 +39,7 @@ struct ReferenceFields {
 struct AllocationBuffer {
   std::byte* top = nullptr;
   std::byte* end = nullptr;
+  std::size_t last_size = 0;  // the heap sizes the next buffer by it
 
   void* try_allocate(std::size_t size) {
     if (size > static_cast<std::size_t>(end - top)) return nullptr;
@@ -111,6 +113,9 @@ class Heap : Immovable {
 
   // Every live object, and perhaps dead ones. Exact right after a full collection.
   void for_each_object(FunctionRef<void(Object*)> visit);
+
+  // The first broken invariant of the heap, in words; empty if there is none. Slow: it is meant for tests.
+  std::string verify(Roots& roots);
 
  private:
   struct State;
