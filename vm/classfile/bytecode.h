@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
+#include <string>
 
 #include "classfile/class_image.h"
 #include "classfile/opcodes.h"
@@ -12,6 +14,16 @@ namespace insula::vm {
 
 constexpr unsigned offset_of(Bci bci) { return static_cast<unsigned>(bci); }
 constexpr Bci bci_at(unsigned offset) { return static_cast<Bci>(offset); }
+
+// Why a method cannot be verified.
+class BadCode : public std::runtime_error {
+ public:
+  explicit BadCode(const std::string& message, std::optional<Bci> bci = {}) : std::runtime_error(message), bci_(bci) {}
+  std::optional<Bci> bci() const { return bci_; }
+
+ private:
+  std::optional<Bci> bci_;
+};
 
 // An instruction in its general form: iload_2 and `wide iload` are iload, ldc_w is ldc, goto_w is goto_, jsr_w is jsr.
 struct Instruction {

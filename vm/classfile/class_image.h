@@ -13,6 +13,7 @@
 #include "classfile/access_flags.h"
 #include "classfile/constant_pool.h"
 #include "classfile/descriptor.h"
+#include "support/function_ref.h"
 #include "support/scoped.h"
 
 namespace insula::vm {
@@ -26,6 +27,8 @@ struct Attributes {
 
   // The body of the first attribute called `name`.
   std::optional<ByteSpan> find(const ConstantPool& constants, std::string_view name) const;
+  // The bodies of all of them, until `visit` returns false.
+  void for_each(const ConstantPool& constants, std::string_view name, FunctionRef<bool(ByteSpan)> visit) const;
 };
 
 // Makes nearly every comparison of two members' names and descriptors one comparison of integers.
@@ -96,6 +99,7 @@ class Lazy : Immovable {
 
 class ReferenceMaps;
 class BaselineCode;
+class Verdict;
 
 struct MethodInfo : MemberInfo {
   std::uint8_t argument_slots = 0;  // the receiver included
@@ -127,6 +131,7 @@ struct ClassImage : Immovable {
   std::vector<MethodInfo> methods;
   std::vector<BootstrapMethod> bootstrap_methods;
   Attributes attributes;
+  Lazy<Verdict> verdict;
 
   // The memory that the image takes.
   std::size_t footprint() const;
@@ -149,7 +154,8 @@ class MalformedClass : public std::runtime_error {
 // The JDK's own classes skip the checks of names and flags, for speed.
 enum class Trust : bool { untrusted, trusted };
 
-// Checks the format (JVMS 4.8) and throws MalformedClass. No input makes it crash.
+// Checks the format (JVMS 4.8) and throws MalformedClass, whose message leaves it to the caller to name the class.
+// No input makes it crash.
 std::unique_ptr<ClassImage> parse_class(std::vector<std::uint8_t> bytes, Trust trust = Trust::untrusted);
 
 }  // namespace insula::vm

@@ -87,6 +87,8 @@ class ConstantPool {
   std::uint16_t handle_member(unsigned index) const { return read_u16(body(index) + 1); }
 
  private:
+  friend class ConstantChecker;
+
   const std::uint8_t* body(unsigned index) const { return file_ + offsets_[index] + 1; }
   std::uint16_t first(unsigned index) const { return read_u16(body(index)); }
   std::uint16_t second(unsigned index) const { return read_u16(body(index) + 2); }

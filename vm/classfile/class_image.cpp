@@ -1,0 +1,41 @@
+#include "classfile/class_image.h"
+
+#include <functional>
+
+namespace insula::vm {
+
+void Attributes::for_each(const ConstantPool& constants, std::string_view name,
+                          FunctionRef<bool(ByteSpan)> visit) const {
+  if (table == nullptr) return;
+  const std::uint8_t* at = table + 2;
+  for (unsigned left = read_u16(table); left > 0; --left) {
+    const ByteSpan body{at + 6, read_u32(at + 2)};
+    if (constants.utf8(read_u16(at)) == name && !visit(body)) return;
+    at = body.data() + body.size();
+  }
+}
+
+std::optional<ByteSpan> Attributes::find(const ConstantPool& constants, std::string_view name) const {
+  std::optional<ByteSpan> first;
+  for_each(constants, name, [&](ByteSpan body) {
+    first = body;
+    return false;
+  });
+  return first;
+}
+
+std::uint32_t member_hash(NameAndType member) {
+  const std::hash<std::string_view> hash;
+  return static_cast<std::uint32_t>(hash(member.name) * 31 + hash(member.descriptor));
+}
+
+std::size_t ClassImage::footprint() const {
+  const auto size_of_items = [](const auto& items) { return items.capacity() * sizeof(items[0]); };
+  std::size_t total = sizeof(ClassImage) + constants.size() * sizeof(std::uint32_t) + size_of_items(bytes) +
+                      size_of_items(interface_names) + size_of_items(fields) + size_of_items(methods) +
+                      size_of_items(bootstrap_methods);
+  for (const BootstrapMethod& method : bootstrap_methods) total += size_of_items(method.arguments);
+  return total;
+}
+
+}  // namespace insula::vm
