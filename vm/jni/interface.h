@@ -19,4 +19,10 @@ inline jobject to_jni(Handle object) { return reinterpret_cast<jobject>(object.s
 // False if it gives null for both.
 bool bind_jni_method(Method& method, FunctionRef<void*(const std::string& symbol)> find_symbol);
 
+// An instance that no constructor has run on. Initializes the class, and throws InstantiationException.
+Handle new_blank_instance(Thread& self, Class& klass);
+
+// A ByteBuffer over memory that stays the caller's.
+Handle new_direct_buffer(Thread& self, void* address, std::int64_t capacity);
+
 }  // namespace insula::vm
