@@ -40,17 +40,20 @@ struct AppLimits {
   std::optional<unsigned> open_files;
   std::optional<double> cpu;  // in cores
   std::optional<Duration> request_time;
+  bool operator==(const AppLimits&) const = default;
 };
 
 struct RedeploySettings {
   RedeployStrategy strategy = RedeployStrategy::overlap;
   Duration drain_time = std::chrono::seconds{30};
+  bool operator==(const RedeploySettings&) const = default;
 };
 
 struct WorkerSettings {
   unsigned max = 200;
   unsigned queue = 10'000;  // requests that may wait for a worker
   Duration idle_time = std::chrono::seconds{30};
+  bool operator==(const WorkerSettings&) const = default;
 };
 
 struct AppSettings {
@@ -61,17 +64,20 @@ struct AppSettings {
   RedeploySettings redeploy;
   WorkerSettings workers;
   Duration start_time = std::chrono::minutes{10};
+  bool operator==(const AppSettings&) const = default;
 };
 
 struct VmSettings {
   std::optional<Bytes> heap;  // unset: the VM chooses
   Collector gc = Collector::serial;
   std::vector<std::string> options;
+  bool operator==(const VmSettings&) const = default;
 };
 
 struct AdminSettings {
   ListenAddress listen{"127.0.0.1", 8081};
   bool public_metrics = true;
+  bool operator==(const AdminSettings&) const = default;
 };
 
 struct HttpSettings {
@@ -81,12 +87,14 @@ struct HttpSettings {
   Duration head_time = std::chrono::seconds{20};
   Duration idle_time = std::chrono::seconds{60};
   Duration stall_time = std::chrono::seconds{60};
+  bool operator==(const HttpSettings&) const = default;
 };
 
 struct BundleLimits {
   Bytes max_size = mib(512);
   Bytes max_expanded_size = gib(2);
   unsigned max_entries = 100'000;
+  bool operator==(const BundleLimits&) const = default;
 };
 
 struct Settings {
@@ -99,6 +107,7 @@ struct Settings {
   VmSettings vm;
   AppSettings app_defaults;
   std::map<std::string, AppSettings> apps;  // each already laid over app_defaults
+  bool operator==(const Settings&) const = default;
 
   const AppSettings& app(const std::string& name) const {
     const auto found = apps.find(name);

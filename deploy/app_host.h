@@ -1,4 +1,4 @@
-// What the deployer needs of whatever runs apps. All calls may block, and none is made on an I/O thread.
+// What the deployer needs of whatever runs apps. Only start(), drain() and stop() may block.
 #pragma once
 
 #include <chrono>
@@ -29,6 +29,10 @@ class HostedApp {
 class AppHost {
  public:
   virtual ~AppHost() = default;
+
+  // While a context path is reserved, requests for it that no version takes are told to try again later.
+  virtual void reserve(const std::string& context_path) = 0;
+  virtual void release(const std::string& context_path) = 0;
 
   virtual vm::TenantId create_tenant(const std::string& name) = 0;
 

@@ -1,0 +1,181 @@
+// The schema: each key, with the member that it sets.
+#include "config/config_file.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <fstream>
+
+#include "config/app_name.h"
+#include "config/quantities.h"
+#include "config/yaml_value.h"
+
+namespace insula {
+namespace {
+
+constexpr Bytes max_file_size = mib(1);
+constexpr Duration one_millisecond{1};
+
+class Schema {
+ public:
+  using Value = const YamlValue&;
+
+  Configuration read(Value root) && {
+    Settings& s = result_.settings;
+    root.read_keys({
+        {"listen", [&](Value v) { s.listen = v.address(); }},
+        {"admin", [&](Value v) { read_admin(v, s.admin); }},
+        {"data_dir", [&](Value v) { s.data_dir = v.path(); }},
+        {"shared_lib", [&](Value v) { s.shared_lib = v.path(); }},
+        {"http", [&](Value v) { read_http(v, s.http); }},
+        {"bundles", [&](Value v) { read_bundles(v, s.bundles); }},
+        {"vm", [&](Value v) { read_vm(v, s.vm); }},
+        {"app_defaults", [&](Value v) { read_app(v, s.app_defaults); }},
+        {"apps", [&](Value v) { read_apps(v, s); }},  // after the defaults that it builds on
+    });
+    return std::move(result_);
+  }
+
+ private:
+  static void read_admin(Value section, AdminSettings& s) {
+    section.read_keys({
+        {"listen", [&](Value v) { s.listen = v.address(); }},
+        {"public_metrics", [&](Value v) { s.public_metrics = v.boolean(); }},
+    });
+  }
+
+  static void read_http(Value section, HttpSettings& s) {
+    section.read_keys({
+        {"max_head_size", [&](Value v) { s.max_head_size = v.size(kib(1)); }},
+        {"max_headers", [&](Value v) { s.max_headers = v.count(1); }},
+        {"max_connections", [&](Value v) { s.max_connections = v.count(1); }},
+        {"head_time", [&](Value v) { s.head_time = v.duration(one_millisecond); }},
+        {"idle_time", [&](Value v) { s.idle_time = v.duration(one_millisecond); }},
+        {"stall_time", [&](Value v) { s.stall_time = v.duration(one_millisecond); }},
+    });
+  }
+
+  static void read_bundles(Value section, BundleLimits& s) {
+    section.read_keys({
+        {"max_size", [&](Value v) { s.max_size = v.size(kib(1)); }},
+        {"max_expanded_size", [&](Value v) { s.max_expanded_size = v.size(kib(1)); }},
+        {"max_entries", [&](Value v) { s.max_entries = v.count(1); }},
+    });
+  }
+
+  void read_vm(Value section, VmSettings& s) {
+    section.read_keys({
+        {"heap", [&](Value v) { s.heap = v.size(mib(8)); }},
+        {"gc",
+         [&](Value v) {
+           s.gc = v.choice<Collector>({"serial", "parallel", "cms", "g1"});
+           if (s.gc != Collector::serial) not_enforced(v, "the serial collector is used");
+         }},
+        {"options",
+         [&](Value v) {
+           for (Value option : v.items()) s.options.push_back(option.text());
+         }},
+    });
+  }
+
+  void read_apps(Value section, Settings& s) {
+    for (Value app : section.entries()) {
+      if (!is_valid_app_name(app.name())) app.refuse(fmt::format("not a valid app name. {}", app_name_rule));
+      read_app(app, s.apps[app.name()] = s.app_defaults);
+    }
+  }
+
+  void read_app(Value section, AppSettings& s) {
+    section.read_keys({
+        {"delegation", [&](Value v) { s.delegation = v.choice<Delegation>({"child-first", "parent-first"}); }},
+        {"parent_first_packages", [&](Value v) { s.parent_first_packages = packages(v); }},
+        {"properties", [&](Value v) { read_properties(v, s.properties); }},
+        {"limits", [&](Value v) { read_limits(v, s.limits); }},
+        {"redeploy", [&](Value v) { read_redeploy(v, s.redeploy); }},
+        {"workers", [&](Value v) { read_workers(v, s.workers); }},
+        {"start_time", [&](Value v) { s.start_time = v.duration(one_millisecond); }},
+    });
+  }
+
+  static std::vector<std::string> packages(Value list) {
+    std::vector<std::string> names;
+    for (Value item : list.items()) {
+      std::string name = item.text();
+      if (name.ends_with(".*")) name.pop_back();
+      if (name.ends_with('.')) name.pop_back();
+      if (name.empty() || name.front() == '.' || name.find_first_of("/*, ") != std::string::npos) {
+        item.expected("a package name, such as org.slf4j");
+      }
+      names.push_back(std::move(name));
+    }
+    return names;
+  }
+
+  void read_properties(Value section, std::map<std::string, std::string>& properties) {
+    const std::vector<YamlValue> entries = section.entries();
+    for (Value entry : entries) properties[entry.name()] = entry.is_empty() ? "" : entry.text();
+    if (!entries.empty()) not_enforced(section, "apps share the VM's properties, which -D in vm.options sets");
+  }
+
+  void read_limits(Value section, AppLimits& s) {
+    section.read_keys({
+        {"heap", [&](Value v) { s.heap = v.size(mib(1)); }},
+        {"metaspace", [&](Value v) { s.metaspace = v.size(kib(1)); }},
+        {"direct_memory", [&](Value v) { s.direct_memory = v.size(Bytes{0}); }},
+        {"threads", [&](Value v) { s.threads = v.count(1); }},
+        {"open_files", [&](Value v) { s.open_files = v.count(1); }},
+        {"cpu", [&](Value v) { s.cpu = v.positive_number(); }},
+        {"request_time", [&](Value v) { s.request_time = v.duration(one_millisecond); }},
+    });
+    for (Value limit : section.entries()) {
+      if (!limit.is_empty()) not_enforced(limit, "the app runs without this limit");
+    }
+  }
+
+  void read_redeploy(Value section, RedeploySettings& s) {
+    section.read_keys({
+        {"strategy",
+         [&](Value v) {
+           s.strategy = v.choice<RedeployStrategy>({"overlap", "restart"});
+           if (s.strategy != RedeployStrategy::overlap) not_enforced(v, "versions overlap");
+         }},
+        {"drain_time", [&](Value v) { s.drain_time = v.duration(Duration::zero()); }},
+    });
+  }
+
+  static void read_workers(Value section, WorkerSettings& s) {
+    section.read_keys({
+        {"max", [&](Value v) { s.max = v.count(1); }},
+        {"queue", [&](Value v) { s.queue = v.count(0); }},
+        {"idle_time", [&](Value v) { s.idle_time = v.duration(one_millisecond); }},
+    });
+  }
+
+  void not_enforced(Value key, std::string_view instead) {
+    result_.warnings.push_back(key.locate(fmt::format("not enforced yet; {}", instead)));
+  }
+
+  Configuration result_;
+};
+
+}  // namespace
+
+Configuration read_configuration(const std::filesystem::path& file) {
+  std::ifstream in{file, std::ios::binary};
+  std::string text(max_file_size.count + 1, '\0');
+  in.read(text.data(), std::ssize(text));
+  if (!in.is_open() || in.bad()) throw ConfigError{fmt::format("{}: {}", file.string(), std::strerror(errno))};
+  if (!in.eof()) throw ConfigError{fmt::format("{}: the file is over {}", file.string(), to_string(max_file_size))};
+  text.resize(in.gcount());
+  return parse_configuration(text, file);
+}
+
+Configuration parse_configuration(const std::string& text, const std::filesystem::path& file) {
+  try {
+    return Schema{}.read(YamlValue{YAML::Load(text), file});
+  } catch (const YAML::Exception& error) {
+    throw ConfigError{fmt::format("{}:{}: not valid YAML: {}", file.string(), error.mark.line + 1, error.msg)};
+  }
+}
+
+}  // namespace insula

@@ -1,0 +1,46 @@
+# Every setting, at its default. Copy this file, keep what you change, and run: insula serve --config FILE
+# Sizes take k, m or g (powers of 1024); times take ms, s, m or h. Paths are relative to this file.
+
+listen: 127.0.0.1:8080        # the apps; 0.0.0.0:8080 for every interface
+
+admin:
+  listen: 127.0.0.1:8081      # the admin API and /metrics
+  public_metrics: true        # false: /metrics needs the token too
+
+# data_dir: ./data            # bundles and the admin token; by default under the working folder
+# shared_lib: ./lib           # jars that all apps share; likewise
+
+vm:
+  # heap: 1g                  # for all apps together; by default the VM chooses
+  gc: serial
+  options: []                 # further VM flags, such as -Xss2m or -Dname=value
+
+http:
+  max_head_size: 16k          # the request line and the header fields
+  max_headers: 100
+  max_connections: 20000      # on each port
+  head_time: 20s              # for a whole head to arrive
+  idle_time: 60s              # between requests on one connection
+  stall_time: 60s             # without progress in reading a body or writing a response
+
+bundles:
+  max_size: 512m
+  max_expanded_size: 2g
+  max_entries: 100000         # files and folders
+
+app_defaults:                 # the same keys as an entry under apps
+  delegation: child-first     # or parent-first
+  parent_first_packages: []   # taken from shared_lib even if the app brings them
+  start_time: 10m             # a version that takes longer to start is refused
+  redeploy:
+    strategy: overlap
+    drain_time: 30s           # how long an outgoing version may finish its requests
+  workers:
+    max: 200                  # threads that serve the app's requests
+    queue: 10000              # requests that may wait for one; further ones get 503
+    idle_time: 30s            # after which an idle worker leaves
+
+apps:
+  # shop:
+  #   parent_first_packages: [org.slf4j]
+  #   redeploy: {drain_time: 2m}

@@ -1,0 +1,120 @@
+#include "deploy/bundle_store.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <charconv>
+#include <fstream>
+
+#include "config/app_name.h"
+
+namespace insula {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr std::string_view store_format = "1";
+
+// The versions in an app's folder, oldest first. Other files are left for later releases.
+std::vector<StoredBundle> bundles_in(const fs::path& folder) {
+  std::vector<StoredBundle> bundles;
+  for (const fs::path& file : fs::directory_iterator{folder}) {
+    const std::string name = file.filename();
+    std::uint64_t number = 0;
+    const auto [rest, error] = std::from_chars(name.data(), name.data() + name.size(), number);
+    if (error == std::errc{} && std::string_view{rest} == ".bundle")
+      bundles.push_back({folder.filename(), number, file});
+  }
+  std::ranges::sort(bundles, {}, &StoredBundle::number);
+  return bundles;
+}
+
+}  // namespace
+
+BundleStore::BundleStore(const fs::path& data_dir) : root_{fs::absolute(data_dir)} {
+  try {
+    fs::create_directories(root_);
+    lock();
+    check_format();
+    fs::remove_all(work_);
+    fs::create_directory(work_);
+    if (fs::create_directory(apps_)) sync_folder(root_);
+  } catch (const fs::filesystem_error& error) {
+    throw std::runtime_error{fmt::format("cannot use data_dir {}: {}", root_.string(), error.code().message())};
+  }
+}
+
+void BundleStore::lock() {
+  lock_.emplace(root_ / "lock", O_RDWR | O_CREAT);
+  if (::flock(lock_->descriptor(), LOCK_EX | LOCK_NB) == 0) return;
+  if (errno != EWOULDBLOCK) throw fs::filesystem_error{"cannot lock", {errno, std::generic_category()}};
+  throw std::runtime_error{
+      fmt::format("data_dir {} is in use by another Insula. Stop it, or choose another data_dir.", root_.string())};
+}
+
+void BundleStore::check_format() {
+  const fs::path file = root_ / "format";
+  if (!fs::exists(file)) {
+    // Somebody else's work/ must not be emptied.
+    if (fs::exists(work_) || fs::exists(apps_)) {
+      throw std::runtime_error{fmt::format(
+          "data_dir {} has apps/ or work/ but no format file, so it is not Insula's. Choose an empty folder.",
+          root_.string())};
+    }
+    return write_durably(file, fmt::format("{}\n", store_format), 0644);
+  }
+  std::string found;
+  std::ifstream{file} >> found;
+  if (found != store_format) {
+    throw std::runtime_error{
+        fmt::format("data_dir {} has format {:?}, and this release reads format {}. Run the release that wrote it.",
+                    root_.string(), found, store_format)};
+  }
+}
+
+std::vector<StoredBundle> BundleStore::list() const {
+  std::vector<StoredBundle> current;
+  for (const fs::directory_entry& app : fs::directory_iterator{apps_}) {
+    if (!app.is_directory() || !is_valid_app_name(app.path().filename().string())) continue;
+    if (std::vector<StoredBundle> bundles = bundles_in(app); !bundles.empty()) current.push_back(bundles.back());
+  }
+  std::ranges::sort(current, {}, &StoredBundle::name);
+  return current;
+}
+
+fs::path BundleStore::scratch_path(const std::string& label) {
+  return work_ / fmt::format("{}-{}", label, ++scratch_paths_);
+}
+
+void BundleStore::commit(const std::string& name, std::uint64_t number, const fs::path& upload) {
+  const fs::path folder = apps_ / name;
+  const fs::path file = folder / fmt::format("{}.bundle", number);
+  OpenFile{upload, O_RDONLY}.sync();
+  fs::create_directory(folder);
+  sync_folder(apps_);
+  const std::vector<StoredBundle> earlier = bundles_in(folder);
+
+  std::error_code ignored;
+  fs::rename(upload, file);
+  try {
+    sync_folder(folder);
+  } catch (const fs::filesystem_error&) {
+    fs::remove(file, ignored);  // a version that was refused must not come back
+    throw;
+  }
+  for (const StoredBundle& bundle : earlier) {
+    if (bundle.number != number) fs::remove(bundle.file, ignored);
+  }
+}
+
+void BundleStore::remove(const std::string& name) {
+  if (!fs::exists(apps_ / name)) return;
+  const ScratchPath removed{scratch_path(name)};
+  fs::rename(apps_ / name, removed.path());
+  sync_folder(apps_);
+}
+
+}  // namespace insula

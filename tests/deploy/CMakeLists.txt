@@ -1,0 +1,1 @@
+insula_test(deploy . USES insula_deploy libzip::zip)
