@@ -1,0 +1,41 @@
+#include "server/hosting/java_app_host.h"
+
+#include "server/hosting/running_version.h"
+
+namespace insula {
+namespace {
+
+class RoutedVersion final : public HostedApp {
+ public:
+  RoutedVersion(Router& router, std::shared_ptr<RunningVersion> running)
+      : router_{router}, running_{std::move(running)} {}
+
+  void publish() override { router_.publish(running_->version().context_path, running_); }
+
+  bool drain(Deadline deadline) override {
+    router_.withdraw(running_->version().context_path, *running_);
+    return running_->wait_until_idle(deadline);
+  }
+
+  void stop() override { running_->stop(); }
+
+ private:
+  Router& router_;
+  const std::shared_ptr<RunningVersion> running_;
+};
+
+}  // namespace
+
+vm::TenantId JavaAppHost::create_tenant(const std::string& name) { return vm::create_tenant(name); }
+
+std::unique_ptr<HostedApp> JavaAppHost::start(const AppVersion& version) {
+  auto running = std::make_shared<RunningVersion>(version, vm_, loop_, metrics_.share(version.name));
+  running->start(engine_);
+  return std::make_unique<RoutedVersion>(router_, std::move(running));
+}
+
+void JavaAppHost::retire_tenant(vm::TenantId tenant, std::function<void()> on_unloaded) {
+  vm::retire_tenant(tenant, std::move(on_unloaded));
+}
+
+}  // namespace insula

@@ -1,0 +1,174 @@
+#include "server/hosting/running_version.h"
+
+#include <spdlog/spdlog.h>
+
+#include <utility>
+#include <vector>
+
+#include "config/quantities.h"
+#include "deploy/deploy_error.h"
+#include "insula/vm.h"
+
+namespace insula {
+namespace {
+
+// How long a stopping version's threads get to notice: an event to handle, a closed socket, a closed pool.
+constexpr Duration moment_to_react = std::chrono::seconds{2};
+// How long its listeners and destroy() methods get.
+constexpr Duration time_to_stop = std::chrono::seconds{60};
+
+// A worker serves one version for its whole life.
+thread_local JNIEnv* worker_env = nullptr;
+
+}  // namespace
+
+RunningVersion::RunningVersion(AppVersion version, const JavaVm& vm, EventLoop& loop,
+                               std::shared_ptr<RequestMetrics> metrics)
+    : version_{std::move(version)}, vm_{vm}, loop_{loop}, metrics_{std::move(metrics)} {}
+
+// --- Workers ---------------------------------------------------------------------------------------------------------
+
+// A worker joins the VM when it first has Java to run, so one that loses the race for its task costs the VM nothing.
+JNIEnv* RunningVersion::java() {
+  if (worker_env != nullptr) return worker_env;
+  worker_env = vm_.attach(fmt::format("{}-v{}-worker-{}", version_.name, version_.number, ++workers_made_));
+  if (worker_env == nullptr) throw std::runtime_error{"the VM has no memory for another thread"};
+  vm::enter_tenant(worker_env, version_.tenant);
+  if (start_has_begun_.exchange(true)) app_->adopt_thread(worker_env);
+  return worker_env;
+}
+
+void RunningVersion::run_worker(const std::function<void()>& work) {
+  work();
+  if (std::exchange(worker_env, nullptr) != nullptr) vm_.detach();
+}
+
+// If no thread can be had, the future holds an error.
+std::shared_future<void> RunningVersion::run_urgently(std::function<void()> step) {
+  const auto task = std::make_shared<std::packaged_task<void()>>(std::move(step));
+  pool_->submit_urgent([task, alive = shared_from_this()] { (*task)(); });
+  return task->get_future();
+}
+
+// --- Starting and stopping -------------------------------------------------------------------------------------------
+
+void RunningVersion::start(ServletEngine& engine) {
+  pool_.emplace(version_.settings.workers, [weak = weak_from_this()](const std::function<void()>& work) {
+    const auto self = weak.lock();
+    self ? self->run_worker(work) : work();
+  });
+  app_ = engine.create_app(version_, *this);
+  started_ = run_urgently([this] { app_->start(java()); });
+  try {
+    if (started_.wait_for(version_.settings.start_time) == std::future_status::timeout) {
+      throw DeployError{DeployError::Kind::failed_to_start,
+                        "it did not start within " + to_string(version_.settings.start_time),
+                        "Find what its start-up code waits for, or raise start_time."};
+    }
+    started_.get();
+  } catch (const DeployError&) {
+    stop();
+    throw;
+  } catch (const std::exception& error) {
+    stop();
+    throw DeployError{DeployError::Kind::failed_to_start, error.what()};
+  }
+}
+
+void RunningVersion::stop() {
+  cut_off_exchanges();
+  cancel_tasks();
+
+  const bool is_still_starting = started_.wait_for(Duration::zero()) == std::future_status::timeout;
+  const std::shared_future<void> stopped = run_urgently([this] {
+    started_.wait();
+    try {
+      app_->stop(java());
+    } catch (const std::exception& error) {
+      spdlog::error("{} version {} did not stop cleanly: {:?}", version_.name, version_.number, error.what());
+    }
+  });
+  pool_->close();
+  if (!is_still_starting) stopped.wait_for(time_to_stop);
+  if (pool_->join(deadline_in(moment_to_react))) return app_.reset();
+  spdlog::warn("{} version {} has stopped, but {} of its workers are still in its code, which keeps it in memory",
+               version_.name, version_.number, pool_->threads());
+}
+
+void RunningVersion::cut_off_exchanges() {
+  for (const auto step : {&HttpExchange::stop, &HttpExchange::abort}) {
+    std::unique_lock lock{mutex_};
+    const std::vector<std::shared_ptr<Exchange>> remaining{exchanges_.begin(), exchanges_.end()};
+    lock.unlock();
+    for (const auto& exchange : remaining) (static_cast<HttpExchange&>(*exchange).*step)();
+    wait_until_idle(deadline_in(moment_to_react));
+  }
+}
+
+void RunningVersion::cancel_tasks() {
+  std::map<std::uint64_t, Delayed> cancelled;  // destroyed outside the lock
+  std::unique_lock lock{mutex_};
+  stopping_ = true;
+  cancelled.swap(delayed_);
+  went_idle_.wait_for(lock, moment_to_react, [&] { return running_tasks_ == 0; });
+}
+
+// --- Exchanges -------------------------------------------------------------------------------------------------------
+
+void RunningVersion::accept(const std::shared_ptr<HttpExchange>& exchange) {
+  {
+    const std::lock_guard lock{mutex_};
+    exchanges_.insert(exchange);
+  }
+  exchange->hand_to(shared_from_this());
+}
+
+void RunningVersion::ended(HttpExchange& exchange) {
+  const std::lock_guard lock{mutex_};
+  exchanges_.erase(exchange.shared_from_this());
+  if (exchanges_.empty()) went_idle_.notify_all();
+}
+
+bool RunningVersion::wait_until_idle(Deadline deadline) {
+  std::unique_lock lock{mutex_};
+  return went_idle_.wait_until(lock, deadline, [&] { return exchanges_.empty(); });
+}
+
+// --- The engine's tasks ----------------------------------------------------------------------------------------------
+
+void RunningVersion::submit(AppWorkers::Task task) {
+  pool_->submit([weak = weak_from_this(), task = std::move(task)] {
+    if (const auto self = weak.lock()) self->run_task(task);
+  });
+}
+
+void RunningVersion::submit_after(Duration delay, AppWorkers::Task task) {
+  const std::lock_guard lock{mutex_};
+  if (stopping_) return;
+  const std::uint64_t key = ++delays_made_;
+  const auto when_due = [weak = weak_from_this(), key] {
+    const auto self = weak.lock();
+    if (!self) return;
+    std::unique_lock lock{self->mutex_};
+    auto due = self->delayed_.extract(key);
+    lock.unlock();
+    if (due) self->submit(std::move(due.mapped().task));
+  };
+  delayed_.emplace(key, Delayed{std::move(task), loop_.after(delay, when_due)});
+}
+
+void RunningVersion::run_task(const AppWorkers::Task& task) {
+  std::unique_lock lock{mutex_};
+  if (stopping_) return;
+  ++running_tasks_;
+  lock.unlock();
+  try {
+    task(java());
+  } catch (const std::exception& error) {
+    spdlog::error("a task of {} failed: {:?}", version_.name, error.what());
+  }
+  lock.lock();
+  if (--running_tasks_ == 0) went_idle_.notify_all();
+}
+
+}  // namespace insula

@@ -1,0 +1,282 @@
+#include "server/http/event_loop.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spdlog/spdlog.h>
+#include <sys/sendfile.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/container/static_vector.hpp>
+#include <mutex>
+#include <thread>
+#include <unordered_set>
+#include <vector>
+
+#include "config/quantities.h"
+
+namespace insula {
+namespace {
+
+namespace asio = boost::asio;
+using asio::ip::tcp;
+using boost::system::error_code;
+
+// Naming the executor spares every operation a type-erased one.
+using LoopExecutor = asio::io_context::executor_type;
+using LoopSocket = asio::basic_stream_socket<tcp, LoopExecutor>;
+using LoopAcceptor = asio::basic_socket_acceptor<tcp, LoopExecutor>;
+
+// Deadlines are swept rather than timed one by one, which would cost each request a timer and a wake-up.
+constexpr Duration sweep_interval{500};
+
+SocketAddress socket_address(const tcp::endpoint& endpoint) {
+  asio::ip::address ip = endpoint.address();
+  if (ip.is_v6() && ip.to_v6().is_v4_mapped()) ip = make_address_v4(asio::ip::v4_mapped, ip.to_v6());
+  return {ip.to_string(), endpoint.port()};
+}
+
+template <class Call>
+std::optional<std::size_t> transfer(Call call) {
+  ssize_t moved = call();
+  while (moved < 0 && errno == EINTR) moved = call();
+  if (moved < 0 && errno == EAGAIN) return std::nullopt;
+  return std::max<ssize_t>(moved, 0);
+}
+
+}  // namespace
+
+struct Socket::State {
+  State(EventLoop::State& loop, LoopSocket accepted)
+      : loop{loop}, socket{std::move(accepted)}, descriptor{socket.native_handle()} {}
+
+  void wake_if_due(Deadline now) {
+    const std::lock_guard lock{mutex};
+    if (std::ranges::min(deadlines) > now) return;
+    deadlines.fill(Deadline::max());
+    error_code ignored;
+    ignored = socket.cancel(ignored);
+  }
+
+  EventLoop::State& loop;
+  std::mutex mutex;  // guards the next two
+  LoopSocket socket;
+  std::array<Deadline, 2> deadlines{Deadline::max(), Deadline::max()};  // by Direction
+  const int descriptor;
+  SocketAddress remote;
+  SocketAddress local;
+};
+
+// --- EventLoop -------------------------------------------------------------------------------------------------------
+
+struct EventLoop::State {
+  void run() {
+    while (!context.stopped()) {
+      try {
+        context.run();
+      } catch (const std::exception& error) {
+        spdlog::error("an I/O callback failed: {}", error.what());
+      }
+    }
+  }
+
+  void wake_sockets_due(Deadline now) {
+    const std::lock_guard lock{mutex};
+    for (Socket::State* socket : sockets) socket->wake_if_due(now);
+  }
+
+  void keep_sweeping() {
+    sweeper.expires_after(sweep_interval);
+    sweeper.async_wait([this](error_code) {
+      wake_sockets_due(std::chrono::steady_clock::now());
+      keep_sweeping();
+    });
+  }
+
+  std::mutex mutex;
+  std::unordered_set<Socket::State*> sockets;  // outlives the context, whose pending callbacks own sockets
+  asio::io_context context;
+  asio::steady_timer sweeper{context};
+  std::vector<std::thread> threads;
+};
+
+EventLoop::EventLoop(unsigned threads) : state_{std::make_unique<State>()} {
+  state_->keep_sweeping();
+  while (state_->threads.size() < threads) state_->threads.emplace_back([state = state_.get()] { state->run(); });
+}
+
+EventLoop::~EventLoop() { stop(); }
+
+void EventLoop::post(Callback callback) { asio::post(state_->context, std::move(callback)); }
+
+EventLoop::Timer EventLoop::after(Duration delay, Callback callback) {
+  constexpr Duration longest = std::chrono::years{100};  // Java says "never" with Long.MAX_VALUE, which would overflow
+  auto timer = std::make_shared<asio::steady_timer>(state_->context, std::min(delay, longest));
+  timer->async_wait([callback = std::move(callback)](error_code cancelled) {
+    if (!cancelled) callback();
+  });
+  return timer;
+}
+
+void EventLoop::wake_sockets() { state_->wake_sockets_due(Deadline::max()); }
+
+void EventLoop::stop() {
+  state_->context.stop();
+  for (std::thread& thread : state_->threads) thread.join();
+  state_->threads.clear();
+}
+
+// --- Socket ----------------------------------------------------------------------------------------------------------
+
+Socket::Socket(std::unique_ptr<State> state) : state_{std::move(state)} {
+  error_code ignored;  // a peer that has already gone shows at the first read
+  ::fcntl(state_->descriptor, F_SETFD, FD_CLOEXEC);
+  ignored = state_->socket.non_blocking(true, ignored);
+  ignored = state_->socket.set_option(tcp::no_delay{true}, ignored);
+  state_->remote = socket_address(state_->socket.remote_endpoint(ignored));
+  state_->local = socket_address(state_->socket.local_endpoint(ignored));
+  const std::lock_guard lock{state_->loop.mutex};
+  state_->loop.sockets.insert(state_.get());
+}
+
+Socket::~Socket() {
+  const std::lock_guard lock{state_->loop.mutex};
+  state_->loop.sockets.erase(state_.get());
+}
+
+std::optional<std::size_t> Socket::try_receive(std::span<char> into) {
+  return transfer([&] { return ::recv(state_->descriptor, into.data(), into.size(), 0); });
+}
+
+std::optional<std::size_t> Socket::try_send(std::span<const std::string_view> parts, bool more_follows) {
+  boost::container::static_vector<iovec, 4> vectors;
+  for (const std::string_view part : parts) {
+    if (!part.empty()) vectors.push_back({const_cast<char*>(part.data()), part.size()});
+  }
+  const msghdr message{.msg_iov = vectors.data(), .msg_iovlen = vectors.size()};
+  return transfer(
+      [&] { return ::sendmsg(state_->descriptor, &message, MSG_NOSIGNAL | (more_follows ? MSG_MORE : 0)); });
+}
+
+std::optional<std::size_t> Socket::try_send_file(int file, std::uint64_t offset, std::uint64_t length) {
+  auto position = static_cast<off_t>(offset);
+  return transfer([&] { return ::sendfile(state_->descriptor, file, &position, length); });
+}
+
+bool Socket::wait(Direction direction, Deadline deadline) {
+  pollfd watched{.fd = state_->descriptor, .events = direction == Direction::read ? short{POLLIN} : short{POLLOUT}};
+  for (;;) {
+    const auto left = std::chrono::ceil<Duration>(deadline - std::chrono::steady_clock::now());
+    if (left <= Duration::zero()) return false;
+    if (::poll(&watched, 1, std::min<Duration>(left, std::chrono::hours{1}).count()) > 0) return true;
+  }
+}
+
+void Socket::when_ready(Direction direction, Deadline deadline, EventLoop::Callback callback) {
+  const std::lock_guard lock{state_->mutex};
+  state_->deadlines[static_cast<std::size_t>(direction)] = deadline;
+  state_->socket.async_wait(direction == Direction::read ? LoopSocket::wait_read : LoopSocket::wait_write,
+                            [callback = std::move(callback)](error_code) { callback(); });
+}
+
+void Socket::end_output() { ::shutdown(state_->descriptor, SHUT_WR); }
+
+void Socket::sever() {
+  const std::lock_guard lock{state_->mutex};
+  if (state_->socket.is_open()) ::shutdown(state_->descriptor, SHUT_RDWR);
+}
+
+void Socket::close() {
+  const std::lock_guard lock{state_->mutex};
+  error_code ignored;
+  ignored = state_->socket.close(ignored);
+}
+
+const SocketAddress& Socket::remote() const { return state_->remote; }
+const SocketAddress& Socket::local() const { return state_->local; }
+
+// --- Listener --------------------------------------------------------------------------------------------------------
+
+struct Listener::State {
+  explicit State(EventLoop& loop) : loop{loop}, acceptor{loop.state_->context.get_executor()} {}
+
+  void accept_next() {
+    const std::lock_guard lock{mutex};
+    if (!acceptor.is_open()) return;
+    acceptor.async_accept([this](error_code error, LoopSocket socket) {
+      if (error) return back_off(error);
+      accept_next();
+      on_connection(std::make_unique<Socket>(std::make_unique<Socket::State>(*loop.state_, std::move(socket))));
+    });
+  }
+
+  // Out of descriptors, most likely: accepting again at once would spin.
+  void back_off(error_code error) {
+    if (error == asio::error::operation_aborted) return;
+    spdlog::warn("cannot accept a connection on {}: {}", to_string(address), error.message());
+    const std::lock_guard lock{mutex};
+    pause = loop.after(sweep_interval, [this] { accept_next(); });
+  }
+
+  EventLoop& loop;
+  std::mutex mutex;  // guards the next two
+  LoopAcceptor acceptor;
+  EventLoop::Timer pause;
+  ListenAddress address;
+  std::function<void(std::unique_ptr<Socket>)> on_connection;
+};
+
+Listener::Listener(EventLoop& loop, const ListenAddress& address) : state_{std::make_unique<State>(loop)} {
+  try {
+    tcp::resolver resolver{loop.state_->context};
+    const tcp::endpoint endpoint =
+        *resolver.resolve(address.host, std::to_string(address.port), tcp::resolver::numeric_service).begin();
+    LoopAcceptor& acceptor = state_->acceptor;
+    acceptor.open(endpoint.protocol());
+    ::fcntl(acceptor.native_handle(), F_SETFD, FD_CLOEXEC);
+    acceptor.set_option(LoopAcceptor::reuse_address{true});
+    acceptor.bind(endpoint);
+    acceptor.listen();
+    state_->address = {address.host, acceptor.local_endpoint().port()};
+  } catch (const boost::system::system_error& error) {
+    throw std::runtime_error{fmt::format("cannot listen on {}: {}", to_string(address), error.code().message())};
+  }
+}
+
+Listener::~Listener() = default;
+
+void Listener::start(std::function<void(std::unique_ptr<Socket>)> on_connection) {
+  state_->on_connection = std::move(on_connection);
+  state_->accept_next();
+}
+
+void Listener::close() {
+  const std::lock_guard lock{state_->mutex};
+  state_->acceptor.close();
+}
+
+const ListenAddress& Listener::address() const { return state_->address; }
+
+// --- StopSignals -----------------------------------------------------------------------------------------------------
+
+struct StopSignals::State {
+  asio::io_context context;
+  asio::signal_set signals{context, SIGTERM, SIGINT};
+};
+
+StopSignals::StopSignals() : state_{std::make_unique<State>()} {}
+StopSignals::~StopSignals() = default;
+
+void StopSignals::wait() {
+  state_->signals.async_wait([](error_code, int) {});
+  state_->context.run();
+  state_->signals.clear();
+}
+
+}  // namespace insula

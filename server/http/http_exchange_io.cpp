@@ -1,0 +1,202 @@
+// The bytes of an exchange: the request's body in, the response out.
+#include "server/http/connection.h"
+#include "server/http/fields.h"
+#include "server/http/http_exchange.h"
+
+namespace insula {
+namespace {
+
+std::string_view as_text(std::span<const char> bytes) { return {bytes.data(), bytes.size()}; }
+
+}  // namespace
+
+std::optional<std::string_view> HttpExchange::field(std::string_view name) const {
+  return find_field(head_.fields(), name);
+}
+
+const SocketAddress& HttpExchange::remote() const { return connection_->socket().remote(); }
+const SocketAddress& HttpExchange::local() const { return connection_->socket().local(); }
+std::uint64_t HttpExchange::connection_id() const { return connection_->id(); }
+std::string_view HttpExchange::trailers() const { return body_finished_ ? trailers_ : std::string_view{}; }
+
+// --- Reading ---------------------------------------------------------------------------------------------------------
+
+std::size_t HttpExchange::read(std::span<char> into) {
+  const Use use{*this};
+  use.require();
+  // Silence is normal on an upgraded connection.
+  const Deadline deadline = upgraded_ ? Deadline::max() : deadline_in(connection_->server().settings.stall_time);
+  for (;;) {
+    if (const std::optional<std::size_t> size = read_available(into)) return *size;
+    if (!connection_->socket().wait(Socket::Direction::read, deadline)) input_stalled_ = true;
+  }
+}
+
+std::optional<std::size_t> HttpExchange::try_read(std::span<char> into) {
+  const Use use{*this};
+  use.require();
+  return read_available(into);
+}
+
+std::optional<std::size_t> HttpExchange::read_available(std::span<char> into) {
+  if (read_failure_) fail_reading(*read_failure_);
+  if (body_finished_ || into.empty()) return 0;
+
+  std::optional<std::size_t> size;
+  try {
+    send_continue();
+    size = upgraded_ ? connection_->try_read_raw(into) : connection_->try_read_body(into);
+  } catch (const ExchangeError& error) {
+    fail_reading(error);
+  }
+  if (input_stalled_.exchange(false) && !size) {
+    fail_reading({ExchangeError::Kind::stalled, "the client has stopped sending the request's body"});
+  }
+  input_exhausted_ = !size;
+  if (upgraded_ ? size == 0U : connection_->request().is_finished()) {
+    trailers_ = connection_->request().trailers();
+    body_finished_ = true;
+  }
+  return size;
+}
+
+void HttpExchange::fail_reading(const ExchangeError& error) {
+  if (!read_failure_) read_failure_ = error;
+  body_failed_ = true;
+  input_exhausted_ = false;
+  throw ExchangeError{error};
+}
+
+void HttpExchange::await_readable() {
+  // Only a read can tell whether buffered input is enough to make progress.
+  if (!input_exhausted_) return raise(ExchangeEvent::readable);
+  watch_input(upgraded_ ? Deadline::max() : deadline_in(connection_->server().settings.stall_time));
+}
+
+void HttpExchange::watch_input(Deadline deadline) {
+  const Use use{*this};
+  if (!use) return;
+  connection_->socket().when_ready(Socket::Direction::read, deadline, [weak = std::weak_ptr{self()}, deadline] {
+    const auto exchange = weak.lock();
+    if (!exchange) return;
+    exchange->input_stalled_ = has_passed(deadline);
+    exchange->raise(ExchangeEvent::readable);
+  });
+}
+
+void HttpExchange::send_continue() {
+  if (!owes_continue_ || !owes_continue_.exchange(false)) return;
+  const std::lock_guard writing{write_mutex_};
+  if (response_ && response_->is_committed()) return;
+  connection_->output().try_send({.before = "HTTP/1.1 100 Continue\r\n\r\n"}, {});
+}
+
+// --- Writing ---------------------------------------------------------------------------------------------------------
+
+void HttpExchange::respond(unsigned status, std::string_view fields, std::optional<std::uint64_t> length) {
+  const Use use{*this};
+  if (!use) return;
+  const std::lock_guard writing{write_mutex_};
+  if (!response_ || !response_->is_committed()) begin_response(status, fields, length);
+}
+
+void HttpExchange::begin_response(unsigned status, std::string_view fields, std::optional<std::uint64_t> length) {
+  // The next request starts where this body ends, which may be far off, or nowhere if the client awaits a 100.
+  const bool body_in_the_way = !body_finished_ && (body_failed_ || owes_continue_ ||
+                                                   head_.content_length > Connection::max_discarded_body.count);
+  const ResponseFraming::Client client{
+      .wants_head_only = method() == "HEAD",
+      .is_http_1_1 = head_.is_http_1_1,
+      .keep_alive = head_.keep_alive && !body_in_the_way && !connection_->server().stopping,
+  };
+  response_.emplace(client, status, fields, length);
+  if (status == 101) {
+    upgraded_ = true;
+    body_finished_ = false;
+  }
+}
+
+ResponseFraming& HttpExchange::response() {
+  if (!response_) begin_response(200, {}, std::nullopt);
+  return *response_;
+}
+
+void HttpExchange::write(std::span<const char> bytes) {
+  const Use use{*this};
+  use.require();
+  const std::lock_guard writing{write_mutex_};
+  connection_->output().send(response().frame(bytes.size()), as_text(bytes));
+}
+
+bool HttpExchange::try_write(std::span<const char> bytes) {
+  const Use use{*this};
+  use.require();
+  const std::lock_guard writing{write_mutex_};
+  if (bytes.empty() && !response_) return connection_->output().try_flush();
+  return connection_->output().try_send(response().frame(bytes.size()), as_text(bytes));
+}
+
+void HttpExchange::send_file(int file, std::uint64_t offset, std::uint64_t length) {
+  const Use use{*this};
+  use.require();
+  const std::lock_guard writing{write_mutex_};
+  connection_->output().send_file(response().frame(length), file, offset);
+}
+
+void HttpExchange::finish(std::span<const char> bytes, std::string_view trailers) {
+  const Use use{*this};
+  use.require();
+  const std::lock_guard writing{write_mutex_};
+  const ResponseFraming::Frame last = response().last_frame(bytes.size(), trailers);
+  report_answer();  // first, so that a client that has its response finds it counted
+  connection_->output().send(last, as_text(bytes));
+}
+
+void HttpExchange::await_writable() {
+  const Use use{*this};
+  if (!use) return;
+  Deadline deadline = Deadline::max();
+  bool settled = false;
+  // This runs on I/O threads too, which must not wait for a blocked writer.
+  if (const std::unique_lock writing{write_mutex_, std::try_to_lock}) {
+    try {
+      settled = connection_->output().try_flush();
+      deadline = connection_->output().stall_deadline();
+    } catch (const ExchangeError&) {
+      settled = true;  // the handler's next write throws it again
+    }
+  }
+  if (settled) return raise(ExchangeEvent::writable);
+  connection_->socket().when_ready(Socket::Direction::write, deadline, [weak = std::weak_ptr{self()}] {
+    if (const auto exchange = weak.lock()) exchange->await_writable();
+  });
+}
+
+// What the socket does not take at once, the connection sends later.
+void HttpExchange::send_reply(const Reply& reply) {
+  const std::lock_guard writing{write_mutex_};
+  begin_response(reply.status, reply.fields, reply.body.size());
+  try {
+    connection_->output().try_send(response_->last_frame(reply.body.size(), {}), reply.body);
+  } catch (const ExchangeError&) {
+    body_failed_ = true;  // the output stays failed, so the connection closes
+  }
+}
+
+// Returns false if the client cannot be reached.
+bool HttpExchange::end_response() {
+  if (!response_) {
+    const Dispatcher& dispatcher = *connection_->server().dispatcher;
+    const bool stalled = read_failure_ && read_failure_->kind() == ExchangeError::Kind::stalled;
+    send_reply(read_failure_ ? dispatcher.error_reply(stalled ? 408 : 400, read_failure_->what())
+                             : dispatcher.error_reply(500, "the request failed; the server's log says why"));
+  }
+  try {
+    connection_->output().try_send(response_->last_frame(0, {}), {});
+    return true;
+  } catch (const ExchangeError&) {
+    return false;
+  }
+}
+
+}  // namespace insula

@@ -1,0 +1,1 @@
+insula_test(server . USES insula_server)
