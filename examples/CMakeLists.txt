@@ -1,0 +1,1 @@
+insula_war(hello hello)

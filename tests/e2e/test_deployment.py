@@ -1,0 +1,125 @@
+"""Deploy, redeploy, unload, and what survives a kill or a shutdown."""
+
+import http.client
+import random
+import re
+import threading
+import time
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from pathlib import Path
+
+from harness import BUILD, PATIENCE, Daemon, probe_war, wait_until
+
+
+class Deployment(unittest.TestCase):
+    def test_the_example_runs_on_our_vm_alone(self):
+        daemon = Daemon(self).start()
+        daemon.deploy("ROOT", (BUILD / "examples/hello.war").read_bytes())
+        self.assertIn("<h1>Hello from Insula</h1>", daemon.get("/").text)
+        self.assertRegex(daemon.get("/greeting?name=Zo%C3%AB").text, "Hello, Zoë, from .*Insula")
+        mapped = set(re.findall(r"\S*/libjvm\.so", Path(f"/proc/{daemon.process.pid}/maps").read_text()))
+        self.assertEqual(mapped, {str((BUILD / "lib/libjvm.so").resolve())})
+
+    def test_undeploy_unloads_with_nobody_asking(self):
+        daemon = Daemon(self).start()
+        created = daemon.deploy("shop", probe_war("one"))
+        self.assertEqual((created.status, created.headers["Location"]), (201, "/apps/shop"))
+        self.assertEqual((daemon.get("/shop/label").text, daemon.get("/shop/page.txt").text), ("one", "static page\n"))
+        self.assertGreater(daemon.metric('insula_app_metaspace_bytes{app="shop"}'), 0)
+        unloaded = daemon.metric("jvm_classes_unloaded_total")
+
+        self.assertEqual(daemon.admin("DELETE", "/apps/shop").status, 204)
+        self.assertIn("destroyed one", daemon.log())
+        self.assertEqual(daemon.get("/shop/label").status, 404)
+        wait_until(lambda: daemon.metric("insula_unloads_pending") == 0, "it is unloaded")
+        self.assertGreaterEqual(daemon.metric("jvm_classes_unloaded_total") - unloaded, 2)
+        self.assertNotIn('app="shop"', daemon.admin("GET", "/metrics").text)
+        self.assertEqual(list((daemon.home / "data/work").iterdir()), [])
+
+    def test_redeploys_under_load_fail_no_request_and_serve_nothing_stale(self):
+        daemon = Daemon(self).start()
+        daemon.deploy("shop", probe_war("0"))
+        acknowledged, seen, done = 0, set(), threading.Event()
+
+        def client():
+            with closing(http.client.HTTPConnection("127.0.0.1", daemon.port, timeout=PATIENCE)) as connection:
+                while not done.wait(0.001):
+                    oldest_allowed = acknowledged
+                    connection.request("GET", "/shop/label")
+                    version = int(connection.getresponse().read())
+                    self.assertGreaterEqual(version, oldest_allowed)
+                    seen.add(version)
+
+        with ThreadPoolExecutor() as pool:
+            clients = [pool.submit(client) for _ in range(4)]
+            try:
+                for version in range(1, 9):
+                    self.assertEqual(daemon.deploy("shop", probe_war(str(version))).status, 200)
+                    acknowledged = version
+                    wait_until(lambda: acknowledged in seen or any(c.done() for c in clients), "it has served")
+            finally:
+                done.set()
+        for finished in clients:
+            finished.result()
+        wait_until(lambda: len(daemon.admin("GET", "/apps/shop").json()["versions"]) == 1, "old versions are unloaded")
+
+    def test_an_outgoing_version_finishes_its_requests(self):
+        daemon = Daemon(self).start()
+        daemon.deploy("shop", probe_war("one"))
+        release = daemon.hold("shop")
+        app = daemon.deploy("shop", probe_war("two")).json()
+        self.assertEqual([version["state"] for version in app["versions"]], ["draining", "serving"])
+        self.assertEqual(daemon.get("/shop/label").text, "two")
+        self.assertNotIn("destroyed one", daemon.log())
+        self.assertEqual(release(), "one")
+        wait_until(lambda: "destroyed one" in daemon.log(), "the old version has stopped")
+
+    def test_a_request_that_outlasts_the_drain_time_is_cut_off(self):
+        daemon = Daemon(self, app_defaults={"redeploy": {"drain_time": "50ms"}, "workers": {"max": 1}}).start()
+        daemon.deploy("shop", probe_war("one"))
+        release = daemon.hold("shop")
+        self.assertEqual(daemon.admin("DELETE", "/apps/shop").status, 204)
+        self.assertRaises((http.client.IncompleteRead, ConnectionError), release)
+        wait_until(lambda: daemon.metric("insula_unloads_pending") == 0, "it is unloaded")
+
+    def test_a_kill_at_any_moment_leaves_the_old_version_or_the_new(self):
+        daemon = Daemon(self).start()
+        daemon.deploy("gone", probe_war("gone"))
+        daemon.admin("DELETE", "/apps/gone")
+        began = time.monotonic()
+        daemon.deploy("shop", probe_war("0"))
+        deploy_time, serving, chance = time.monotonic() - began, "0", random.Random(1)
+        for label in "12345":
+            allowed = {serving, label}
+            killer = threading.Timer(chance.uniform(0, 1.5 * deploy_time), daemon.process.kill)
+            killer.start()
+            with suppress(OSError, http.client.HTTPException):
+                daemon.deploy("shop", probe_war(label))
+                allowed = {label}
+            killer.join()
+            daemon.kill()
+            serving = daemon.start().get("/shop/label").text
+            self.assertIn(serving, allowed)
+        self.assertEqual(daemon.get("/gone/label").status, 404)
+
+    def test_a_stored_app_that_no_longer_starts_is_listed_as_failed(self):
+        daemon = Daemon(self).start()
+        daemon.deploy("shop", probe_war("one"))
+        daemon.kill()
+        (daemon.home / "data/apps/shop/1.bundle").write_bytes(probe_war("throws"))
+        app = daemon.start().admin("GET", "/apps/shop").json()
+        self.assertEqual(app["state"], "failed")
+        self.assertIn("no database", app["failure"])
+        self.assertEqual(daemon.get("/shop/label").status, 503)
+
+    def test_sigterm_drains_stops_the_apps_and_exits_with_0(self):
+        daemon = Daemon(self).start()
+        daemon.deploy("shop", probe_war("one"))
+        release = daemon.hold("shop")
+        daemon.process.terminate()
+        wait_until(lambda: daemon.admin("GET", "/readyz").status == 503, "it is no longer ready")
+        self.assertEqual(release(), "one")
+        self.assertEqual(daemon.process.wait(PATIENCE), 0)
+        self.assertIn("destroyed one", daemon.log())
