@@ -7,6 +7,7 @@
 #include <boost/beast/http/error.hpp>
 #include <boost/beast/http/status.hpp>
 #include <boost/url/authority_view.hpp>
+#include <charconv>
 
 #include "config/quantities.h"
 #include "server/http/fields.h"
@@ -81,9 +82,14 @@ class RequestParser::Events final : public http::basic_parser<true> {
     fields.append(name).append(": ").append(value).append("\r\n");
   }
 
+  static bool is_port_or_empty(std::string_view digits) {
+    std::uint16_t port = 0;
+    return digits.empty() || std::from_chars(digits.begin(), digits.end(), port).ec == std::errc{};
+  }
+
   static void check_authority(std::string_view text) {
     const auto parsed = boost::urls::parse_authority(text);
-    if (!parsed || parsed->has_userinfo() || (!parsed->port().empty() && parsed->port_number() == 0)) {
+    if (!parsed || parsed->has_userinfo() || !is_port_or_empty(parsed->port())) {
       throw BadRequest{400, "the request names an invalid host"};
     }
   }

@@ -159,10 +159,10 @@ TEST_F(Serving, RoutesByTheLongestContextPath) {
 TEST_F(Serving, AnswersPipelinedRequestsInOrderPastAnUnreadBody) {
   serve([](Exchange& exchange) { answer_with(exchange, exchange.path()); });
   Client client = connect();
-  client.send(request("POST /1", "Content-Length: 5\r\n") + "ab");
-  EXPECT_EQ(client.read("/1"), ok_with("/1"));
-  client.send("cde" + request("HEAD /2", "") + request("GET /3", ""));
-  EXPECT_EQ(client.read("/3"), "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n" + ok_with("/3"));
+  client.send(request("POST /a", "Content-Length: 5\r\n") + "ab");
+  EXPECT_EQ(client.read("/a"), ok_with("/a"));
+  client.send("cde" + request("HEAD /b", "") + request("GET /c", ""));
+  EXPECT_EQ(client.read("/c"), "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n" + ok_with("/c"));
 }
 
 TEST_F(Serving, FramesABodyOfUnknownLengthAsTheClientCanRead) {
