@@ -87,6 +87,8 @@ void Compactor::free_emptied() {
   }
 }
 
+void Compactor::visit(Ref& slot) { slot = forward(slot); }
+
 std::size_t Compactor::live_bytes(const Region& region) const {
   if (region.is_humongous) return live_.blocks_of(region).front().starts != 0 ? region.used() : 0;
   std::size_t words = 0;

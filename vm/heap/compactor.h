@@ -28,7 +28,7 @@ class Compactor final : RootVisitor {
     std::byte* new_top;
   };
 
-  void visit(Ref& slot) override { slot = forward(slot); }
+  void visit(Ref& slot) override;
   void visit(Arena&) override {}
 
   std::size_t live_bytes(const Region& region) const;

@@ -39,6 +39,8 @@ void Marker::revive(Ref& slot) {
   drain();
 }
 
+void Marker::visit(Ref& slot) { mark(slot, top_); }
+
 void Marker::visit(Arena& arena) {
   if (!arena.try_mark()) return;
   for (const Ref* root : arena.roots()) mark(*root, top_);

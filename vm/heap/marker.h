@@ -17,7 +17,7 @@ class Marker final : public Trace, RootVisitor {
   void revive(Ref& slot) override;
 
  private:
-  void visit(Ref& slot) override { mark(slot, top_); }
+  void visit(Ref& slot) override;
   void visit(Arena& arena) override;
 
   // These take the top of the stack, so that `drain` can keep it in a register.
