@@ -1,0 +1,1 @@
+insula_test(heap . USES insula_heap)
