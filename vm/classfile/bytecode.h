@@ -120,6 +120,11 @@ void for_each_target(const Code& code, const Instruction& instruction, Visit vis
   }
 }
 
+// Of a newarray, whose type codes start at 4.
+constexpr Kind array_element_kind(const Instruction& instruction) {
+  return static_cast<Kind>(instruction.immediate - 4);
+}
+
 // The kind of the value that an ldc or an ldc2_w pushes.
 Kind constant_kind(const ConstantPool& constants, unsigned index);
 

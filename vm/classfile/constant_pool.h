@@ -31,6 +31,11 @@ enum class Tag : std::uint8_t {
   package = 20,
 };
 
+// JVMS table 4.4-C.
+constexpr bool is_loadable(Tag tag) {
+  return (tag >= Tag::integer && tag <= Tag::string) || (tag >= Tag::method_handle && tag <= Tag::dynamic);
+}
+
 // JVMS table 5.4.3.5-A.
 enum class ReferenceKind : std::uint8_t {
   get_field = 1,

@@ -12,7 +12,7 @@ struct BasicBlock {
   Bci begin;
   Bci last;  // its last instruction
   Bci end;
-  // Indexes of blocks, each once and in no order.
+  // Indexes of blocks, each once and in bytecode order.
   std::vector<std::uint32_t> successors;
   std::vector<std::uint32_t> handlers;
 };

@@ -6,17 +6,11 @@
 #include "classfile/flow/liveness.h"
 
 namespace insula::vm {
-namespace {
-
-// Copies multiply with the nesting of subroutines. Old compilers' deepest `finally` blocks take some thousand steps.
-constexpr std::size_t max_subroutine_steps = std::size_t{1} << 22;
-
-}  // namespace
 
 class FlowGraph::Builder {
  public:
-  Builder(FlowGraph& graph, const ConstantPool& constants, const Code& code)
-      : graph_(graph), constants_(constants), code_(code), source_(graph.source_) {
+  Builder(FlowGraph& graph, const ConstantPool& constants, const Code& code, std::size_t max_steps)
+      : graph_(graph), constants_(constants), code_(code), source_(graph.source_), max_steps_(max_steps) {
     if (source_.has_subroutines()) returns_.emplace(code, source_.all(), Liveness::Of::return_addresses);
   }
 
@@ -137,23 +131,24 @@ class FlowGraph::Builder {
   }
 
   void spend(std::size_t steps) {
-    steps_ += steps;
-    if (returns_ && steps_ > max_subroutine_steps) throw BadCode{"The method's subroutines are too complex to follow"};
+    graph_.steps_ += steps;
+    if (graph_.steps_ > max_steps_) throw BadCode{"The method's control flow is too complex to follow"};
   }
 
   FlowGraph& graph_;
   const ConstantPool& constants_;
   const Code& code_;
   const BasicBlocks& source_;
+  std::size_t max_steps_;
   std::optional<Liveness> returns_;  // only if there are subroutines
   std::map<std::pair<std::uint32_t, std::vector<ReturnAddress>>, std::uint32_t> by_addresses_;
   std::vector<std::uint32_t> pending_;
   std::vector<bool> is_pending_;
-  std::size_t steps_ = 0;
 };
 
-FlowGraph::FlowGraph(const ConstantPool& constants, const Code& code) : source_(code), copies_(source_.all().size()) {
-  Builder{*this, constants, code}.run();
+FlowGraph::FlowGraph(const ConstantPool& constants, const Code& code, std::size_t max_steps)
+    : source_(code), copies_(source_.all().size()) {
+  Builder{*this, constants, code, max_steps}.run();
 }
 
 std::vector<std::optional<std::uint16_t>> stack_depths(const ConstantPool& constants, const Code& code,

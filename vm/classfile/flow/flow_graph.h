@@ -15,7 +15,8 @@ namespace insula::vm {
 class FlowGraph {
  public:
   // Takes code that meets the static constraints (JVMS 4.9.1). Throws BadCode, but never for a verified method.
-  FlowGraph(const ConstantPool& constants, const Code& code);
+  // The verifier sets `max_steps`, as copies multiply with the nesting of subroutines.
+  FlowGraph(const ConstantPool& constants, const Code& code, std::size_t max_steps = SIZE_MAX);
 
   // The first is the method's entry.
   const std::vector<BasicBlock>& blocks() const { return blocks_; }
@@ -24,6 +25,8 @@ class FlowGraph {
   // The blocks that contain `bci`; none if it is unreachable.
   std::span<const std::uint32_t> blocks_at(Bci bci) const { return copies_[source_.index_at(bci)]; }
   bool has_subroutines() const { return source_.has_subroutines(); }
+  // The work that it took to build.
+  std::size_t steps() const { return steps_; }
 
  private:
   class Builder;
@@ -32,6 +35,7 @@ class FlowGraph {
   std::vector<std::vector<std::uint32_t>> copies_;  // by block of source_
   std::vector<BasicBlock> blocks_;
   std::vector<FrameShape> shapes_;
+  std::size_t steps_ = 0;
 };
 
 // The slots on the operand stack before each instruction, by offset; nothing where no reachable instruction starts.

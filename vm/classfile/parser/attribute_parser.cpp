@@ -49,11 +49,6 @@ std::optional<Tag> initializer_tag(std::string_view descriptor) {
   return descriptor.size() == 1 ? std::optional{Tag::integer} : std::nullopt;
 }
 
-// JVMS table 4.4-C.
-bool is_loadable(Tag tag) {
-  return (tag >= Tag::integer && tag <= Tag::string) || (tag >= Tag::method_handle && tag <= Tag::dynamic);
-}
-
 }  // namespace
 
 // `read_body` must use up the body of each attribute that it is given.

@@ -1,0 +1,54 @@
+#include "classfile/verifier/verdict.h"
+
+#include "classfile/verifier/passes.h"
+#include "classfile/versions.h"
+
+namespace insula::vm {
+namespace {
+
+using VerifierPass = void (*)(TypeSystem&, const MethodInfo&);
+
+std::unique_ptr<Verdict> verify_methods(const ClassImage& image, VerifierPass pass) {
+  auto verdict = std::make_unique<Verdict>();
+  TypeSystem types{image, verdict->assumptions};
+  for (std::size_t index = 0; index < image.methods.size() && !verdict->failure; ++index) {
+    const MethodInfo& method = image.methods[index];
+    if (method.code.bytes == nullptr) continue;
+    const auto fail = [&](const BadCode& flaw, bool is_format_error) {
+      const std::string place = describe_place(image, method, flaw.bci() ? flaw.bci() : types.bci());
+      verdict->failure = {is_format_error, fmt::format("{}, in {}", flaw.what(), place)};
+    };
+    try {
+      types.begin_method(index);
+      pass(types, method);
+    } catch (const BadTable& flaw) {
+      fail(flaw, true);
+    } catch (const BadCode& flaw) {
+      fail(flaw, false);
+    }
+  }
+  verdict->assumptions.shrink_to_fit();
+  return verdict;
+}
+
+}  // namespace
+
+const Verdict& verdict_of(const ClassImage& image) {
+  const VerifierPass pass = image.major_version >= class_version::java_6 ? check_types : infer_types;
+  return image.verdict.get([&] { return verify_methods(image, pass); });
+}
+
+const Verdict* fallback_verdict_of(const ClassImage& image) {
+  if (image.major_version != class_version::java_6) return nullptr;
+  return &verdict_of(image).fallback.get([&] { return verify_methods(image, infer_types); });
+}
+
+std::string describe_place(const ClassImage& image, const MethodInfo& method, std::optional<Bci> bci) {
+  std::string place = source_signature(image.name, method.name, method.descriptor);
+  if (!bci) return place;
+  const std::uint8_t opcode = method.code.bytes[offset_of(*bci)];
+  const std::string_view name = opcode < opcode_count ? info(Opcode{opcode}).name : "no opcode";
+  return fmt::format("{} at offset {} ({})", place, offset_of(*bci), name);
+}
+
+}  // namespace insula::vm

@@ -1,0 +1,52 @@
+// The verifier (JVMS 4.9, 4.10). Its verdict belongs to the shared image, so it loads nothing: whatever depends on
+// other classes is written down as an assumption, for each loader to check.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "classfile/class_image.h"
+
+namespace insula::vm {
+
+struct Assumption {
+  // The class of a value; empty for an array.
+  std::string_view from;
+  // Unless `member` is set: the value may be used as this class or interface.
+  std::string_view to;
+  // A field or method constant: if that is a protected member of a superclass in another package, the value is of the
+  // verified class (JVMS 4.10.1.8).
+  std::uint16_t member = 0;
+  // Where it was first needed.
+  std::uint16_t method = 0;
+  Bci bci{};
+};
+
+struct VerifyFailure {
+  // Flaws in the tables beside the code are a ClassFormatError, the rest a VerifyError.
+  bool is_format_error = false;
+  std::string message;
+};
+
+// The class is valid if the assumptions hold and there is no failure. They are in the order in which the verifier came
+// upon them, with the failure last, which decides the classes that get loaded and the error that is seen.
+class Verdict : public Derived {
+ public:
+  std::vector<Assumption> assumptions;
+  std::optional<VerifyFailure> failure;
+  Lazy<Verdict> fallback;
+};
+
+// By type checking, or by type inference if the file is older than stack maps. Computed once for each image.
+const Verdict& verdict_of(const ClassImage& image);
+
+// A file of version 50 that fails type checking gets a second verdict, by inference. Null for other versions.
+const Verdict* fallback_verdict_of(const ClassImage& image);
+
+// "int p.A.size(long) at offset 7 (iadd)"
+std::string describe_place(const ClassImage& image, const MethodInfo& method, std::optional<Bci> bci);
+
+}  // namespace insula::vm
