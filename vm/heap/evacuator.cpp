@@ -9,8 +9,9 @@ namespace {
 
 constexpr Mark forwarded_mark = Mark{}.with(Mark::State::forwarded, 0);
 
-// Far enough ahead of the copying that the line has arrived when it is written.
-constexpr std::size_t write_prefetch_distance = 512;
+// Far enough ahead of the copying that a line has arrived when it is needed. Objects that were allocated together
+// mostly survive together, so this helps on the side of the originals too.
+constexpr std::size_t prefetch_distance = 512;
 
 bool is_condemned(Status status) { return status >= Status::moving; }
 Mark& plain_mark(Object* object) { return object->at<Mark>(Object::mark_offset); }
@@ -30,11 +31,14 @@ Evacuator::Evacuator(Cycle& cycle, const Tenuring& tenuring)
   if (regions_.status(slot) == Status::young && regions_.status(&slot) != Status::young) *card_of(&slot) = Card::dirty;
 }
 
-[[gnu::always_inline]] inline void Evacuator::push_slots(Object* object, const Shape& shape, Ref**& top) {
-  for_each_strong_slot(object, shape, [&](Ref& slot) __attribute__((always_inline)) {
+// The values are read from the original: a load from the copy would have to wait for its stores.
+[[gnu::always_inline]] inline void Evacuator::push_slots(Object* object, Object* original, const Shape& shape,
+                                                         Ref**& top) {
+  const std::ptrdiff_t distance = &object->at<Ref>(0) - &original->at<Ref>(0);
+  for_each_strong_slot(original, shape, [&](Ref& slot) __attribute__((always_inline)) {
     if (!is_condemned(regions_.status(slot))) return;
     __builtin_prefetch(decode(slot), 1);
-    *top++ = &slot;
+    *top++ = &slot + distance;
   });
   if (has_referent(shape)) [[unlikely]] {
     top_ = top;
@@ -54,7 +58,8 @@ Evacuator::Evacuator(Cycle& cycle, const Tenuring& tenuring)
   }
   std::byte* const memory = destination.top;
   destination.top = memory + size;
-  __builtin_prefetch(memory + write_prefetch_distance, 1);
+  __builtin_prefetch(memory + prefetch_distance, 1);
+  __builtin_prefetch(&object->at<std::byte>(prefetch_distance), 1);
   move_object(memory, reinterpret_cast<std::byte*>(object), size);
 
   auto* const copied = reinterpret_cast<Object*>(memory);
@@ -67,7 +72,7 @@ Evacuator::Evacuator(Cycle& cycle, const Tenuring& tenuring)
   }
   plain_mark(object) = forwarded_mark;
   forwarding_of(object) = encode(copied);
-  push_slots(copied, shape, top);
+  push_slots(copied, object, shape, top);
   return encode(copied);
 }
 
@@ -156,7 +161,7 @@ void Evacuator::visit(Ref& slot) {
 void Evacuator::keep_in_place(Ref ref) {
   if (regions_.starts().test(bit_of(ref))) return;
   regions_.starts().set(bit_of(ref));
-  push_slots(decode(ref), decode(ref)->shape(), top_);
+  push_slots(decode(ref), decode(ref), decode(ref)->shape(), top_);
 }
 
 void Evacuator::push_referent(Object* reference) {

@@ -33,7 +33,7 @@ class Evacuator final : public Trace, RootVisitor {
   // These take the top of the stack, so that `drain` can keep it in a register.
   Ref evacuate(Ref ref, Ref**& top);
   Ref copy(Object* object, Mark mark, Ref**& top);
-  void push_slots(Object* object, const Shape& shape, Ref**& top);
+  void push_slots(Object* object, Object* original, const Shape& shape, Ref**& top);
 
   void keep_in_place(Ref ref);
   void push_referent(Object* reference);

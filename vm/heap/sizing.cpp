@@ -81,7 +81,7 @@ void Sizing::adapt_eden(double time_share) {
   const double tolerated = tolerated_time_share(eden_);
   if (time_share_ > tolerated) {
     eden_ = std::min(2 * eden_, largest_eden_);
-    time_share_ /= 2;  // what the larger eden should bring
+    time_share_ = tolerated / 2;  // the next step takes new evidence
   } else if (time_share_ < tolerated / 8) {
     eden_ = std::max(eden_ - eden_ / 4, smallest_eden_);
   }
