@@ -5,6 +5,9 @@
 
 namespace insula::vm {
 
+// A frame has room for this many operands beyond max_stack: a linked call's appendix, or a void method's result.
+inline constexpr unsigned spare_operand_slots = 1;
+
 // The Invoker of a method that has bytecode and no compiled code.
 Slot interpret(Thread& self, Method& method, const Slot* arguments) noexcept;
 

@@ -44,6 +44,12 @@ std::vector<Package*> Loader::packages() {
   return all;
 }
 
+std::string_view Loader::remember_source(std::string_view source) {
+  const std::lock_guard lock{mutex_};
+  const auto found = sources_.find(source);
+  return found != sources_.end() ? *found : *sources_.insert(arena.copy(source)).first;
+}
+
 void Loader::add_read(Module& from, const Module& to) {
   const std::lock_guard lock{mutex_};
   from.reads.insert(to.serial);

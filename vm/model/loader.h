@@ -62,6 +62,9 @@ class Loader : Immovable {
   Package& package(std::string_view name);
   std::vector<Package*> packages();
 
+  // A lasting copy of the name of a jar or a folder, which many classes share.
+  std::string_view remember_source(std::string_view source);
+
   void add_read(Module& from, const Module& to);
   void grant(Module& to, const Package& package);
   // Whether code in `from`, a module of this loader, may name the public classes of `package`.
@@ -81,6 +84,7 @@ class Loader : Immovable {
   std::mutex mutex_;
   std::unordered_map<std::string_view, Class*> classes_;
   std::unordered_map<std::string_view, Package*> packages_;
+  std::unordered_set<std::string_view> sources_;
 };
 
 }  // namespace insula::vm

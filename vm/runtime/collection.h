@@ -8,6 +8,9 @@ namespace insula::vm {
 
 void collect(Thread& self, const CollectionRequest& request);
 
+// Runs `work` in a stopped world with every allocation buffer retired.
+void while_paused(Thread& self, FunctionRef<void()> work);
+
 // Zeroed memory, or null if the heap is full.
 void* collect_and_allocate(Thread& self, std::size_t size);
 

@@ -19,7 +19,7 @@ struct Monitor {
   std::uint32_t reentries;
   std::atomic<std::uint32_t> hash;   // or 0
   std::atomic<std::uint32_t> users;  // threads that are blocked on it or waiting in it
-  Ref object;                        // weak; null while the monitor is unused
+  Ref object;                        // weak
   struct Waiter* waiters;            // oldest first; the owner's to change
 };
 
@@ -63,8 +63,6 @@ class Monitors : Immovable {
   void visit_weak(WeakVisitor visitor);
 
  private:
-  void release(std::uint32_t index);
-
   std::mutex mutex_;
   Reservation memory_{(Mark::max_payload + 1UL) * sizeof(Monitor)};
   std::vector<std::uint32_t> in_use_;

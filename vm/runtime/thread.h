@@ -41,6 +41,11 @@ class Thread : public HandleStack {
   // Left below the deepest Java frame for the VM and for native code; libnet alone puts 64 KiB buffers there.
   static constexpr std::size_t stack_reserve = 128 * KiB;
 
+  // An interpreted frame takes about twice the stack of HotSpot's, which is what programs size their stacks for.
+  static constexpr std::size_t native_stack_size(std::size_t requested) {
+    return align_up(2 * requested + stack_reserve, page_size);
+  }
+
   Thread(Vm& vm, std::uint32_t lock_id) : vm(vm), lock_id(lock_id), thin_mark(Mark::thin(lock_id)) {}
 
   // The calling thread; null unless it is attached.
@@ -57,6 +62,10 @@ class Thread : public HandleStack {
   }
   // Waits out a pause, and throws StackOverflowError or what another thread has sent.
   void poll(const void* stack_pointer);
+  // For recursion in the VM's own code.
+  void check_stack() {
+    if (should_poll(__builtin_frame_address(0))) poll(__builtin_frame_address(0));
+  }
   void request_poll() { stack_limit = UINTPTR_MAX; }
   // Only waits out a pause.
   void yield_to_pause();
@@ -67,7 +76,7 @@ class Thread : public HandleStack {
   }
   void leave_safe_region() {
     std::uint32_t seen = 0;
-    while (!state_.compare_exchange_strong(seen, running)) futex_wait(state_, std::exchange(seen, 0));
+    if (!state_.compare_exchange_strong(seen, running)) await_end_of_pause();
   }
 
   // --- Exceptions ---
@@ -86,6 +95,9 @@ class Thread : public HandleStack {
   bool is_interrupted() const;
   // Clears the flag and throws InterruptedException if it was set.
   void check_interrupt(std::string_view message = {});
+
+  // For the calling thread, or in a stopped world.
+  void change_tenant(Tenant& to);
 
   // --- Compiled code reads these ---
 
@@ -119,8 +131,10 @@ class Thread : public HandleStack {
 
   static constexpr std::uint32_t running = 1;
   static constexpr std::uint32_t stop_requested = 2;
+  static constexpr std::uint32_t held_up = 4;  // wants to run, so the end of the pause must wake it
 
   static void set_current(Thread* thread);
+  void await_end_of_pause();
 
   std::atomic<std::uint32_t> state_{};
   std::atomic<std::uint32_t> wakeups_{};  // counts in twos; the low bit says that the thread is asleep

@@ -28,13 +28,16 @@ class Threads : Immovable {
   // Returns once no other thread keeps the program from ending.
   void await_last_user_thread(Thread& self);
 
+  // For threads that are not attached: runs `read`, which may look at the heap, unless a pause is under way.
+  void unless_paused(FunctionRef<void()> read);
+
   ThreadCounts counts();
   void reset_peak();
 
  private:
   friend class StopTheWorld;
 
-  void stop_others(Thread& self);
+  Clock::time_point stop_others(Thread& self);
   void resume_others();
 
   std::mutex pause_mutex_;  // held for the length of a pause; taken in a safe region
@@ -54,8 +57,12 @@ class StopTheWorld : Immovable {
   explicit StopTheWorld(Thread& self);
   ~StopTheWorld();
 
+  // When the first thread was asked to stop.
+  Clock::time_point since() const { return since_; }
+
  private:
   Threads& threads_;
+  Clock::time_point since_;
 };
 
 }  // namespace insula::vm

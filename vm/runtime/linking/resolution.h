@@ -38,5 +38,7 @@ Slot resolve_constant(Thread& self, Class& from, unsigned index);
 // Resolution without a constant, for method handles. With no `from`, checks neither access nor loader constraints.
 Field& find_field(Thread& self, Class* from, Class& named, NameAndType field);
 Method& find_method(Thread& self, Class* from, Class& named, NameAndType method);
+// Throws IncompatibleClassChangeError.
+void require_staticness(Thread& self, const Method& method, bool is_static);
 
 }  // namespace insula::vm

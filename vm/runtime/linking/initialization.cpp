@@ -1,0 +1,123 @@
+#include "runtime/linking/initialization.h"
+
+#include <algorithm>
+
+#include "runtime/calls.h"
+#include "runtime/fields.h"
+#include "runtime/linking/loading.h"
+#include "runtime/linking/resolution.h"
+#include "runtime/linking/verification.h"
+#include "runtime/vm.h"
+
+namespace insula::vm {
+namespace {
+
+void constrain_overrides(Thread& self, Class& klass) {
+  for (std::uint32_t i = 0; klass.super != nullptr && i < klass.super->vtable_length; ++i) {
+    const Method& inherited = *klass.super->vtable()[i];
+    if (&inherited == klass.vtable()[i]) continue;
+    self.vm.loader_constraints.impose(self, klass, *inherited.holder, {inherited.name(), inherited.descriptor()});
+  }
+}
+
+// Steps 1 to 6 of JVMS 5.5. The state before, which is `linked` if the initialization has fallen to this thread.
+ClassState claim(Thread& self, Class& klass) {
+  InitializationLock& guard = self.vm.initialization_lock;
+  const SafeRegion waiting{self};
+  std::unique_lock lock{guard.mutex};
+  guard.state_changed.wait(lock, [&] { return klass.state != ClassState::initializing || klass.initializer == &self; });
+  if (klass.state != ClassState::linked) return klass.state;
+  klass.initializer = &self;
+  return klass.state.exchange(ClassState::initializing);
+}
+
+void conclude(Thread& self, Class& klass, ClassState state) {
+  InitializationLock& guard = self.vm.initialization_lock;
+  const std::lock_guard lock{guard.mutex};
+  klass.initializer = nullptr;
+  klass.state = state;
+  guard.state_changed.notify_all();
+}
+
+void assign_constant_values(Thread& self, Class& klass) {
+  for (const Field& field : klass.fields) {
+    if (!field.flags.is_static() || field.info->constant_value == 0) continue;
+    const Slot value = resolve_constant(self, klass, field.info->constant_value);
+    store_field(statics_of(field), field, value);
+  }
+}
+
+bool declares_instance_code(const Class& interface) {
+  return std::ranges::any_of(interface.methods, [](const Method& method) {
+    return !method.flags.has_any(AccessFlags::abstract | AccessFlags::static_);
+  });
+}
+
+void initialize_superinterfaces(Thread& self, const Class& klass) {
+  for (Class* interface : klass.interfaces) {
+    initialize_superinterfaces(self, *interface);
+    if (!interface->is_initialized() && declares_instance_code(*interface)) initialize(self, *interface);
+  }
+}
+
+void run_initializer(Thread& self, Class& klass) {
+  Method* initializer = klass.declared_method({"<clinit>", "()V"});
+  if (initializer == nullptr) return;
+  initializer->invoke(self, nullptr);
+  if (!self.has_exception()) return;
+  const Handle thrown = self.take_exception();
+  klass.initialization_failure = klass.arena->copy(describe_throwable(self, thrown));
+  if (thrown.is_instance_of(boot_class(self, "java/lang/Error"))) raise(self, thrown);
+  raise(self, construct(self, boot_class(self, error::in_initializer.name), "(Ljava/lang/Throwable;)V", thrown));
+}
+
+[[noreturn]] void raise_earlier_failure(Thread& self, const Class& klass) {
+  const Handle cause =
+      new_throwable(self, error::in_initializer, fmt::format("Exception {}", klass.initialization_failure));
+  raise(self, new_throwable(self, error::no_class_def, "Could not initialize class " + klass.external_name(), cause));
+}
+
+}  // namespace
+
+// Several threads may verify a class at once; they come to the same verdict.
+void link(Thread& self, Class& klass) {
+  if (klass.state != ClassState::loaded) return;
+  const HandleScope scope{self};
+  self.mirror(klass);
+  self.check_stack();
+  if (klass.super != nullptr) link(self, *klass.super);
+  for (Class* interface : klass.interfaces) link(self, *interface);
+  verify_class(self, klass);
+  constrain_overrides(self, klass);
+
+  const std::lock_guard lock{self.vm.initialization_lock.mutex};
+  if (klass.state != ClassState::loaded) return;
+  klass.resolved = klass.arena->make_array<Resolved>(klass.constants().size()).data();
+  klass.state = ClassState::linked;
+}
+
+void initialize_slowly(Thread& self, Class& klass) {
+  const HandleScope scope{self};
+  self.mirror(klass);
+  link(self, klass);
+  const ClassState before = claim(self, klass);
+  if (before == ClassState::failed) raise_earlier_failure(self, klass);
+  if (before != ClassState::linked) return;
+
+  try {
+    assign_constant_values(self, klass);
+    if (klass.super != nullptr && !klass.is_interface()) {
+      initialize(self, *klass.super);
+      initialize_superinterfaces(self, klass);
+    }
+    run_initializer(self, klass);
+  } catch (const PendingException&) {
+    if (klass.initialization_failure.empty())
+      klass.initialization_failure = klass.arena->copy(describe_throwable(self, Handle{&self.exception}));
+    conclude(self, klass, ClassState::failed);
+    throw;
+  }
+  conclude(self, klass, ClassState::initialized);
+}
+
+}  // namespace insula::vm
