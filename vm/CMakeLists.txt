@@ -5,6 +5,7 @@ target_link_libraries(insula_vm_api INTERFACE jni_headers)
 find_package(fmt REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
+find_library(FFI_LIBRARY ffi REQUIRED)
 
 # The heap is untyped memory, Java's integers wrap, and its floating point has no fused operations.
 add_library(insula_vm_settings INTERFACE)
@@ -16,3 +17,18 @@ insula_library(support USES insula_vm_settings fmt::fmt Threads::Threads)
 insula_library(classfile USES insula_support)
 insula_library(model USES insula_classfile insula_vm_api OpenSSL::Crypto)
 insula_library(heap USES insula_model)
+insula_library(runtime USES insula_heap)
+insula_library(interpreter USES insula_runtime)
+insula_library(jni USES insula_runtime ${FFI_LIBRARY})
+insula_library(jdk USES insula_interpreter insula_jni ${CMAKE_DL_LIBS})
+insula_library(tenancy USES insula_jdk)
+
+target_compile_definitions(insula_jdk PRIVATE
+  INSULA_VERSION="${PROJECT_VERSION}" INSULA_BUILT_WITH_JAVA_HOME="${INSULA_JAVA_HOME}")
+
+# The exported functions are in the top two libraries, where nothing refers to them.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/jdk/exports/libjvm.map)
+add_library(jvm SHARED $<TARGET_OBJECTS:insula_jdk> $<TARGET_OBJECTS:insula_tenancy>)
+target_link_libraries(jvm PUBLIC insula_vm_api PRIVATE insula_tenancy)
+target_link_options(jvm PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
+set_target_properties(jvm PROPERTIES LINK_DEPENDS ${exports})

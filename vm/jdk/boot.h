@@ -1,0 +1,15 @@
+#pragma once
+
+#include "runtime/options.h"
+#include "runtime/thread.h"
+
+namespace insula::vm {
+
+// Creates the process's VM, boots the class library, and leaves the calling thread attached as "main", in the safe
+// state. Throws std::runtime_error. A process gets one try.
+Thread& boot(Options options, JavaVM& java_vm);
+
+// Null until boot has returned.
+Vm* booted_vm();
+
+}  // namespace insula::vm

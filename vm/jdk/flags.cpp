@@ -1,0 +1,189 @@
+#include "jdk/flags.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <stdexcept>
+
+#include "support/check.h"
+
+namespace insula::vm {
+namespace {
+
+// Thrown with what is wrong; the caller adds the flag.
+using BadFlag = std::invalid_argument;
+
+std::size_t parse_size(std::string_view text) {
+  std::size_t count = 0;
+  const auto [end, problem] = std::from_chars(text.begin(), text.end(), count);
+  const std::string_view unit{end, text.end()};
+  const std::size_t power =
+      unit.empty() ? 0 : std::string_view{"kmgt"}.find(static_cast<char>(std::tolower(unit[0]))) + 1;
+  if (problem != std::errc{} || unit.size() > 1 || (power == 0) != unit.empty() || count > SIZE_MAX >> 10 * power) {
+    throw BadFlag{"expected a size such as 512m or 2g"};
+  }
+  return count << 10 * power;
+}
+
+unsigned parse_number(std::string_view text, unsigned least, unsigned most = INT32_MAX) {
+  unsigned number = 0;
+  const auto [end, problem] = std::from_chars(text.begin(), text.end(), number);
+  if (problem != std::errc{} || end != text.end() || number < least || number > most) {
+    throw BadFlag{fmt::format("expected a number from {} to {}", least, most)};
+  }
+  return number;
+}
+
+void add_property(Options& options, std::string_view name, std::string_view value) {
+  options.properties.emplace_back(name, value);
+}
+
+// The module system reads a repeatable flag as the properties name.0, name.1 and so on.
+void add_numbered_property(Options& options, std::string_view name, std::string_view value) {
+  const auto count =
+      std::ranges::count_if(options.properties, [&](const auto& property) { return property.first.starts_with(name); });
+  add_property(options, fmt::format("{}.{}", name, count), value);
+}
+
+// "" is every class but the JDK's, ":p..." a package and those under it, ":p.A" a class.
+template <bool enabled>
+void set_assertions(Options& options, std::string_view scope) {
+  if (scope.empty()) {
+    options.user_assertions = enabled;
+    return;
+  }
+  if (!scope.starts_with(':')) throw BadFlag{"expected :package... or :class"};
+  const bool is_package = scope.ends_with("...");
+  options.assertion_rules.push_back(
+      {std::string{scope.substr(1, scope.size() - (is_package ? 4 : 1))}, is_package, enabled});
+}
+
+void set_stack_size(Options& options, std::string_view size) {
+  options.stack_size = parse_size(size);
+  if (options.stack_size < 192 * KiB || options.stack_size > GiB) throw BadFlag{"a stack takes from 192k to 1g"};
+}
+
+void set_collect_every(Options& options, std::string_view period) {
+  if (!debug_build) throw BadFlag{"needs a debug build"};
+  options.collect_every = parse_number(period, 1);
+}
+
+void refuse_collector(Options& /*options*/, std::string_view /*value*/) {
+  throw BadFlag{"this collector is not offered; use -XX:+UseSerialGC"};
+}
+void refuse_agent(Options& /*options*/, std::string_view /*value*/) {
+  throw BadFlag{"agents, JVMTI and JFR are not offered"};
+}
+// For what is so already, or tunes a part of HotSpot that has no counterpart here.
+void accept(Options& /*options*/, std::string_view /*value*/) {}
+
+// A final '*' in the spelling stands for the value.
+struct Flag {
+  std::string_view spelling;
+  void (*apply)(Options& options, std::string_view value);
+};
+
+using Value = std::string_view;
+
+constexpr Flag known_flags[] = {
+    {"-D*",
+     [](Options& o, Value v) {
+       add_property(o, v.substr(0, v.find('=')), v.find('=') == Value::npos ? "" : v.substr(v.find('=') + 1));
+     }},
+    {"-Xms*", [](Options& o, Value v) { o.heap.initial_size = parse_size(v); }},
+    {"-Xmx*", [](Options& o, Value v) { o.heap.maximum_size = parse_size(v); }},
+    {"-Xmn*", [](Options& o, Value v) { o.heap.young_size = parse_size(v); }},
+    {"-Xss*", set_stack_size},
+    {"-XX:NewRatio=*", [](Options& o, Value v) { o.heap.new_ratio = parse_number(v, 1); }},
+    {"-XX:SurvivorRatio=*", [](Options& o, Value v) { o.heap.survivor_ratio = parse_number(v, 1); }},
+    {"-XX:MaxTenuringThreshold=*",
+     [](Options& o, Value v) { o.heap.max_tenuring_threshold = parse_number(v, 0, Mark::max_age); }},
+    {"-XX:MaxMetaspaceSize=*", [](Options& o, Value v) { o.max_metaspace = parse_size(v); }},
+    {"-XX:MetaspaceSize=*", [](Options& o, Value v) { o.metaspace_trigger = parse_size(v); }},
+    {"-XX:MaxDirectMemorySize=*",
+     [](Options& o, Value v) { add_property(o, "sun.nio.MaxDirectMemorySize", std::to_string(parse_size(v))); }},
+    {"-XX:+DisableExplicitGC", [](Options& o, Value) { o.explicit_gc = false; }},
+    {"-XX:CollectEvery=*", set_collect_every},
+    {"-XX:+UseSerialGC", accept},
+    {"-XX:+UseParallelGC", refuse_collector},
+    {"-XX:+UseConcMarkSweepGC", refuse_collector},
+    {"-XX:+UseG1GC", refuse_collector},
+    {"-XX:MaxGCPauseMillis=*", [](Options&, Value v) { parse_number(v, 1); }},
+    {"-XX:InitiatingHeapOccupancyPercent=*", [](Options&, Value v) { parse_number(v, 0, 100); }},
+
+    {"-Xint", [](Options& o, Value) { o.top_tier = 0; }},
+    {"-XX:TieredStopAtLevel=*", [](Options& o, Value v) { o.top_tier = parse_number(v, 0, 4); }},
+    {"-XX:+DoEscapeAnalysis", [](Options& o, Value) { o.escape_analysis = true; }},
+    {"-XX:-DoEscapeAnalysis", [](Options& o, Value) { o.escape_analysis = false; }},
+
+    {"-verbose:gc", [](Options& o, Value) { o.heap.verbose = true; }},
+    {"-verbose:class", [](Options& o, Value) { o.verbose_class = true; }},
+    {"-verbose", [](Options& o, Value) { o.verbose_class = true; }},
+    {"-Xrs", [](Options& o, Value) { o.handle_signals = false; }},
+
+    {"-ea*", set_assertions<true>},
+    {"-enableassertions*", set_assertions<true>},
+    {"-da*", set_assertions<false>},
+    {"-disableassertions*", set_assertions<false>},
+    {"-esa", [](Options& o, Value) { o.system_assertions = true; }},
+    {"-enablesystemassertions", [](Options& o, Value) { o.system_assertions = true; }},
+    {"-dsa", [](Options& o, Value) { o.system_assertions = false; }},
+    {"-disablesystemassertions", [](Options& o, Value) { o.system_assertions = false; }},
+
+    {"--add-opens=*", [](Options& o, Value v) { add_numbered_property(o, "jdk.module.addopens", v); }},
+    {"--add-exports=*", [](Options& o, Value v) { add_numbered_property(o, "jdk.module.addexports", v); }},
+    {"--add-reads=*", [](Options& o, Value v) { add_numbered_property(o, "jdk.module.addreads", v); }},
+    {"--add-modules=*", [](Options& o, Value v) { add_numbered_property(o, "jdk.module.addmods", v); }},
+    {"--limit-modules=*", [](Options& o, Value v) { add_property(o, "jdk.module.limitmods", v); }},
+    {"--module-path=*", [](Options& o, Value v) { add_property(o, "jdk.module.path", v); }},
+    {"--upgrade-module-path=*", [](Options& o, Value v) { add_property(o, "jdk.module.upgrade.path", v); }},
+
+    {"-javaagent:*", refuse_agent},
+    {"-agentlib:*", refuse_agent},
+    {"-agentpath:*", refuse_agent},
+    {"-XX:StartFlightRecording*", refuse_agent},
+
+    {"-Xmixed", accept},
+    {"-Xshare:off", accept},
+    {"-Xshare:auto", accept},
+    {"-XX:+TieredCompilation", accept},
+    {"-XX:-UsePerfData", accept},
+    {"-XX:-OmitStackTraceInFastThrow", accept},
+    {"-XX:+ShowCodeDetailsInExceptionMessages", accept},
+    {"-XX:+IgnoreUnrecognizedVMOptions", accept},
+};
+
+bool apply_flag(Options& options, std::string_view given) {
+  for (const Flag& flag : known_flags) {
+    const std::string_view stem = flag.spelling.substr(0, flag.spelling.find('*'));
+    if (stem == flag.spelling ? given != stem : !given.starts_with(stem)) continue;
+    flag.apply(options, given.substr(stem.size()));
+    return true;
+  }
+  return false;
+}
+
+// A quarter of the machine's memory, as on HotSpot, within what 32-bit references reach with room to spare.
+std::size_t default_heap_size() { return std::min(sysconf(_SC_PHYS_PAGES) * page_size / 4, 8 * GiB); }
+
+}  // namespace
+
+Options parse_flags(std::vector<std::string> flags, bool ignore_unknown) {
+  ignore_unknown |= std::ranges::count(flags, "-XX:+IgnoreUnrecognizedVMOptions") > 0;
+  Options options;
+  for (const std::string& flag : flags) {
+    try {
+      if (!apply_flag(options, flag) && !(ignore_unknown && flag.starts_with("-X"))) throw BadFlag{"no such VM flag"};
+    } catch (const BadFlag& problem) {
+      throw std::runtime_error{fmt::format("{}: {}", flag, problem.what())};
+    }
+  }
+  if (options.heap.maximum_size == 0)
+    options.heap.maximum_size = std::max(default_heap_size(), options.heap.initial_size);
+  options.arguments = std::move(flags);
+  return options;
+}
+
+}  // namespace insula::vm

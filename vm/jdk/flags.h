@@ -1,0 +1,14 @@
+// The VM's flags, in HotSpot's spelling. docs/java.md lists them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/options.h"
+
+namespace insula::vm {
+
+// Throws std::runtime_error, naming the flag. With `ignore_unknown`, passes over -X flags that it does not know.
+Options parse_flags(std::vector<std::string> flags, bool ignore_unknown);
+
+}  // namespace insula::vm
