@@ -12,6 +12,8 @@ namespace insula::vm {
 enum class Kind : std::uint8_t { boolean, char_, float_, double_, byte, short_, int_, long_, void_, reference };
 inline constexpr std::size_t primitive_kinds = 9;  // void included
 
+constexpr Kind kind_of_type_code(unsigned code) { return static_cast<Kind>(code - 4); }
+
 // The kind of the type that `descriptor` starts with.
 constexpr Kind kind_of(std::string_view descriptor) {
   switch (descriptor.front()) {

@@ -223,10 +223,7 @@ class Machine {
 
   INLINE void array_length() { constant(non_null(pop<Object*>())->length()); }
 
-  INLINE void new_primitive_array() {
-    constexpr unsigned first_type_code = 4;
-    new_array(self_.vm.known.primitive(static_cast<Kind>(pc_[1] - first_type_code)), 2);
-  }
+  INLINE void new_primitive_array() { new_array(self_.vm.known.primitive(kind_of_type_code(pc_[1])), 2); }
   INLINE void new_reference_array() { new_array(named_class(), 3); }
 
   INLINE void new_multi_array() {

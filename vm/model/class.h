@@ -54,6 +54,7 @@ struct Class : Shape, Immovable {
   std::span<InterfaceTable> itable;  // every interface that the class implements or extends
   Class* component = nullptr;        // of an array
   std::atomic<Class*> array_class{};
+  std::atomic<ClassId> concrete_subtype{};  // kept by the compilers
 
   std::string_view name;  // "p/A", "[Lp/A;", "int"; a hidden class's ends in "+0x" and its id
   Class* super = nullptr;

@@ -31,6 +31,7 @@ struct Known {
   JavaField<Handle> throwable_cause;
   JavaField<std::int32_t> thread_status;
   JavaField<bool> thread_interrupted;
+  JavaField<Handle> call_site_target;
   JavaField<Handle> handle_form;     // MethodHandle to LambdaForm
   JavaField<Handle> form_entry;      // LambdaForm to MemberName
   JavaField<Method*> member_method;  // MemberName to the method that it has resolved to

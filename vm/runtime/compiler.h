@@ -5,6 +5,7 @@
 
 #include "insula/vm.h"
 #include "runtime/frame.h"
+#include "runtime/handle.h"
 
 namespace insula::vm {
 
@@ -24,6 +25,8 @@ class Compiler {
 
   // `klass` is defined, and has as yet no instances. May reach a safepoint.
   virtual void on_class_defined(Thread& self, Class& klass) = 0;
+  // Optimized code may have taken the old target for a constant. May reach a safepoint.
+  virtual void set_call_site_target(Thread& self, Handle call_site, Handle target) = 0;
 
   // For a Frame of type `compiled`. False if `visit` ended the walk.
   virtual bool walk(const Frame& run, FunctionRef<bool(const Activation&)> visit) = 0;
@@ -34,6 +37,7 @@ class Compiler {
 
   virtual std::chrono::nanoseconds compilation_time() const = 0;
   virtual MemoryPool code_cache_usage() const = 0;
+  virtual CompilerTotals totals() const = 0;
 
  protected:
   ~Compiler() = default;

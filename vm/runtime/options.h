@@ -18,6 +18,20 @@ struct AssertionRule {
   bool enabled;
 };
 
+struct CompilerOptions {
+  // Interpreted calls and loop iterations before baseline code, which costs about as much to make as that many runs.
+  unsigned baseline_threshold = 60;
+  // Calls of baseline code before the optimizer, which needs a profile that has seen the usual paths.
+  unsigned optimize_threshold = 4000;
+  std::size_t code_cache_size = 240 * MiB;
+  bool batch = false;  // the thread that asks for optimized code waits for it
+  bool deoptimize_at_random = false;
+  bool print_compilation = false;
+  bool perf_map = false;
+  std::string optimize_only;    // a part of the "p.A::name" of every method that may be optimized
+  std::string print_optimized;  // the same, for methods whose graph and code are printed
+};
+
 struct Options {
   HeapOptions heap;
   std::size_t stack_size = 1 * MiB;
@@ -30,6 +44,7 @@ struct Options {
 
   unsigned top_tier = 4;  // as in -XX:TieredStopAtLevel: 0 only interprets
   bool escape_analysis = true;
+  CompilerOptions compiler;
 
   bool user_assertions = false;
   bool system_assertions = false;

@@ -117,6 +117,7 @@ class Thread : public HandleStack {
   pthread_t native_thread{};
   pid_t native_id = 0;
   bool is_daemon = false;
+  bool is_internal = false;  // runs no Java
   std::atomic<ThreadStatus> status{};
   std::uintptr_t overflow_limit = 0;  // what stack_limit holds while nothing is requested
   Ref sent_exception = Ref::null;     // by Thread.stop

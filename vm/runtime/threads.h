@@ -15,6 +15,8 @@ class Threads : Immovable {
  public:
   // A thread in the safe state that no native thread runs yet; null if the lock ids are used up.
   Thread* add(Vm& vm, Tenant& tenant, bool is_daemon);
+  // The same for a daemon of the VM's own that runs no Java, and is left out of the counts.
+  Thread* add_internal(Vm& vm);
   // Makes `thread` the calling native thread's.
   static void adopt(Thread& thread);
   // `thread` is the calling thread, which is running, or one that was never adopted.

@@ -101,6 +101,14 @@ struct ThreadCounts {
   std::uint64_t timed_waiting = 0;
 };
 
+// Since the VM started.
+struct CompilerTotals {
+  std::uint64_t baseline_methods = 0;
+  std::uint64_t optimized_methods = 0;
+  std::uint64_t fallbacks = 0;  // methods left in a lower tier: too large, of a rare form, or the code cache was full
+  std::uint64_t discards = 0;   // optimized code that guessed wrong, went cold, or named a class that died
+};
+
 struct Statistics {
   MemoryUsage heap;
   MemoryUsage non_heap;
@@ -111,6 +119,7 @@ struct Statistics {
   std::uint64_t classes_loaded = 0;  // since the VM started
   std::uint64_t classes_unloaded = 0;
   std::chrono::nanoseconds compilation_time{};
+  CompilerTotals compiler;
 };
 
 Statistics statistics();
