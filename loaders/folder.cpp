@@ -1,0 +1,58 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "loaders/source.h"
+
+namespace insula::loaders {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Folder final : public Source {
+ public:
+  Folder(const fs::path& folder, std::string label) : Source(fs::absolute(folder), std::move(label)) {}
+
+  bool is_jar() const override { return false; }
+
+  std::optional<std::string> resolve(const std::string& name) const override {
+    std::string entry = fs::path(name).relative_path().lexically_normal();
+    if (entry == ".." || entry.starts_with("../") || entry.find('\0') != std::string::npos) return std::nullopt;
+    if (entry == ".") entry.clear();
+    std::error_code missing;
+    const fs::file_status status = fs::status(file() / entry, missing);
+    if (fs::is_regular_file(status)) return entry;
+    if (!fs::is_directory(status)) return std::nullopt;
+    return entry.empty() || entry.ends_with('/') ? entry : entry + '/';
+  }
+
+  std::optional<std::string> read_if_small(const std::string& entry) const override {
+    std::ifstream in(file() / entry, std::ios::binary | std::ios::ate);
+    const auto size = static_cast<std::size_t>(std::max<std::streamoff>(in.tellg(), 0));
+    if (size > max_entry_bytes) return std::nullopt;
+    std::string bytes(size, '\0');
+    if (!in.seekg(0).read(bytes.data(), std::ssize(bytes))) {
+      throw SourceError(fmt::format("{} in {} cannot be read", entry, label()));
+    }
+    return bytes;
+  }
+
+  std::vector<std::string> names() const override {
+    std::vector<std::string> names;
+    if (!fs::is_directory(file())) return names;
+    for (const fs::directory_entry& each : fs::recursive_directory_iterator(file())) {
+      if (each.is_regular_file()) names.push_back(each.path().lexically_relative(file()));
+    }
+    std::ranges::sort(names);
+    return names;
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const Source> open_folder(const std::filesystem::path& folder, std::string label) {
+  return std::make_shared<Folder>(folder, std::move(label));
+}
+
+}  // namespace insula::loaders
