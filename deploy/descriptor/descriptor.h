@@ -1,0 +1,118 @@
+// What a web.xml, a web-fragment.xml or a set of annotations declares. All three take this one form, and are merged
+// into one before the servlet engine sees them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace insula::descriptor {
+
+using Names = std::vector<std::string>;
+using TextMap = std::map<std::string, std::string>;
+
+// What servlets and filters have in common. An unset member leaves the choice to a descriptor of lower precedence.
+struct Component {
+  std::string name;
+  std::string class_name;  // empty if the app's code is to give it
+  TextMap parameters;
+  std::optional<bool> async;
+  std::string origin;  // the file that declares it, for messages
+};
+
+struct Multipart {
+  std::string location;
+  std::int64_t max_file_size = -1;
+  std::int64_t max_request_size = -1;
+  int file_size_threshold = 0;
+};
+
+struct Servlet : Component {
+  std::string jsp_file;
+  std::optional<int> load_on_startup;
+  std::optional<bool> enabled;
+  std::optional<Multipart> multipart;
+};
+
+struct ServletMapping {
+  std::string name;
+  std::string pattern;
+  std::string origin;
+};
+
+struct FilterMapping {
+  std::string name;
+  Names patterns;
+  Names servlets;
+  Names dispatchers;  // names of DispatcherType; none means REQUEST
+  std::string origin;
+};
+
+enum class Access { roles, anybody, nobody };
+
+struct Constraint {
+  std::string pattern;
+  Names methods;  // none means all but the omitted ones
+  Names omitted_methods;
+  Access access = Access::anybody;
+  bool needs_tls = false;
+};
+
+// The fragments that one wants to come before, or after (Servlet 6.1, 8.2.2).
+struct Neighbours {
+  Names names;
+  bool others = false;
+};
+
+// Stands for <others/> in an absolute ordering. No fragment's name is empty.
+inline constexpr std::string_view other_fragments;
+
+struct Descriptor {
+  // These describe one file, and are not merged.
+  std::string origin;
+  std::string fragment_name;
+  bool metadata_complete = false;
+  int major_version = 6;
+  int minor_version = 1;
+  std::string display_name;
+  std::optional<Names> absolute_ordering;
+  Neighbours before;
+  Neighbours after;
+
+  std::vector<Servlet> servlets;
+  std::vector<ServletMapping> servlet_mappings;
+  std::vector<Component> filters;
+  std::vector<FilterMapping> filter_mappings;
+  Names listeners;
+  Names welcome_files;
+  TextMap context_parameters;
+  TextMap media_types;       // by extension
+  TextMap locale_encodings;  // by locale
+  TextMap error_pages;       // by status code, by exception class, or by "" for all others
+  std::optional<std::string> request_encoding;
+  std::optional<std::string> response_encoding;
+
+  std::optional<int> session_timeout_minutes;
+  std::optional<std::string> session_cookie_name;
+  TextMap session_cookie_attributes;
+  Names session_tracking;
+
+  std::vector<Constraint> constraints;
+  bool deny_uncovered_methods = false;
+  std::optional<std::string> basic_realm;  // set if the app asks for BASIC login
+
+  // What it asks for that Insula does not do: "<resource-ref> in WEB-INF/web.xml: JNDI is not supported".
+  std::set<std::string> warnings;
+};
+
+// Adds what `lower` declares and `into` leaves open (Servlet 6.1, 8.2.3).
+void merge(Descriptor& into, const Descriptor& lower);
+
+// Throws DeployError if a mapping is malformed, names nothing or contradicts another. Drops disabled servlets.
+void settle(Descriptor& merged);
+
+}  // namespace insula::descriptor

@@ -1,0 +1,56 @@
+#include "deploy/descriptor/unsupported.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "deploy/deploy_error.h"
+
+namespace insula::descriptor {
+namespace {
+
+// Libraries such as Freemarker have classes for both namespaces, so the old one alone proves nothing: the app must also
+// have no sign of the new one.
+void check_namespace(const ClassScan& scan) {
+  const auto user = scan.first_user_of("javax.servlet.");
+  if (!user || scan.first_user_of("jakarta.servlet.")) return;
+  throw DeployError(DeployError::Kind::bad_bundle,
+                    fmt::format("{} is written for javax.servlet, and Insula supports only jakarta.servlet", *user),
+                    "Convert the bundle with Apache's jakartaee-migration tool.");
+}
+
+void warn_of_files(const loaders::Source& root, Descriptor& merged) {
+  const Names files = root.names();
+  const auto page = std::ranges::find_if(
+      files, [](const std::string& name) { return name.ends_with(".jsp") || name.ends_with(".jspx"); });
+  if (page != files.end())
+    merged.warnings.insert(*page + " and the app's other pages answer 501: JSP is not supported");
+  if (root.resolve("META-INF/context.xml")) {
+    merged.warnings.insert("META-INF/context.xml has no effect: Tomcat's settings and JNDI are not supported");
+  }
+}
+
+// Frameworks handle these annotations on their own objects; only those that the container makes go without.
+void warn_of_injection(const ClassScan& scan, Descriptor& merged) {
+  std::set<std::string> managed(merged.listeners.begin(), merged.listeners.end());
+  for (const Component& servlet : merged.servlets) managed.insert(servlet.class_name);
+  for (const Component& filter : merged.filters) managed.insert(filter.class_name);
+  for (const std::string annotation : {"Resource", "PostConstruct", "PreDestroy"}) {
+    for (const std::string& name : scan.annotated_with("jakarta.annotation." + annotation)) {
+      if (managed.contains(name)) merged.warnings.insert(fmt::format("@{} in {} is not supported", annotation, name));
+    }
+  }
+}
+
+}  // namespace
+
+void check_unsupported(const loaders::Source& root, const ClassScan& scan, Descriptor& merged) {
+  check_namespace(scan);
+  warn_of_files(root, merged);
+  warn_of_injection(scan, merged);
+  for (const std::string& name : scan.annotated_with("jakarta.websocket.server.ServerEndpoint")) {
+    merged.warnings.insert(fmt::format("@ServerEndpoint in {} has no effect: WebSocket is not supported", name));
+  }
+}
+
+}  // namespace insula::descriptor

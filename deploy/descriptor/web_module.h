@@ -1,0 +1,30 @@
+// Everything that can be known of an app without running any of it.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "config/settings.h"
+#include "deploy/descriptor/descriptor.h"
+#include "loaders/class_path.h"
+
+namespace insula::descriptor {
+
+struct Initializer {
+  std::string class_name;
+  Names handled;  // for its @HandlesTypes
+};
+
+struct WebModule {
+  loaders::ClassPath class_path;
+  Descriptor descriptor;  // merged and settled
+  std::vector<Initializer> initializers;
+  std::optional<Names> ordered_jars;  // their file names, if anything asks for an order
+};
+
+// Reads the unpacked WAR in `folder`, and adds to it the files in its jars' META-INF/resources that it lacks, so that
+// every resource of the app is a plain file. `inherited` is what the app's parent loaders have. Throws DeployError.
+WebModule assemble_module(const std::filesystem::path& folder, const loaders::ClassPath& inherited, Bytes max_inflated);
+
+}  // namespace insula::descriptor

@@ -1,0 +1,220 @@
+#include "deploy/descriptor/web_xml.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "deploy/descriptor/xml_element.h"
+
+namespace insula::descriptor {
+namespace {
+
+void read_parameter(const XmlElement& element, TextMap& into) {
+  into.emplace(element.required("param-name"), element.text_of("param-value").value_or(""));
+}
+
+// `kind` is "servlet" or "filter", and begins the names of the children.
+template <typename T>
+T& read_component(const XmlElement& element, const std::string& kind, std::vector<T>& into) {
+  T component;
+  component.name = element.required(kind + "-name");
+  component.class_name = element.text_of(kind + "-class").value_or("");
+  component.async = element.flag_of("async-supported");
+  component.origin = element.place();
+  for (const XmlElement& parameter : element.children("init-param")) read_parameter(parameter, component.parameters);
+  if (std::ranges::any_of(into, [&](const T& other) { return other.name == component.name; })) {
+    element.reject(fmt::format("the {} \"{}\" is declared twice", kind, component.name));
+  }
+  return into.emplace_back(std::move(component));
+}
+
+void read_servlet(const XmlElement& element, Descriptor& into) {
+  Servlet& servlet = read_component(element, "servlet", into.servlets);
+  servlet.jsp_file = element.text_of("jsp-file").value_or("");
+  servlet.enabled = element.flag_of("enabled");
+  if (element.child("load-on-startup")) servlet.load_on_startup = element.number_of<int>("load-on-startup").value_or(0);
+  if (const XmlElement config = element.child("multipart-config")) {
+    servlet.multipart = {
+        .location = config.text_of("location").value_or(""),
+        .max_file_size = config.number_of<std::int64_t>("max-file-size").value_or(-1),
+        .max_request_size = config.number_of<std::int64_t>("max-request-size").value_or(-1),
+        .file_size_threshold = config.number_of<int>("file-size-threshold").value_or(0),
+    };
+  }
+}
+
+void read_servlet_mapping(const XmlElement& element, Descriptor& into) {
+  for (const XmlElement& pattern : element.children("url-pattern")) {
+    into.servlet_mappings.push_back({element.required("servlet-name"), pattern.text(), pattern.place()});
+  }
+}
+
+void read_filter_mapping(const XmlElement& element, Descriptor& into) {
+  FilterMapping mapping{
+      .name = element.required("filter-name"),
+      .patterns = element.texts_of("url-pattern"),
+      .servlets = element.texts_of("servlet-name"),
+      .dispatchers = element.keywords_of("dispatcher", {"REQUEST", "FORWARD", "INCLUDE", "ERROR", "ASYNC"}),
+      .origin = element.place(),
+  };
+  if (mapping.patterns.empty() && mapping.servlets.empty()) {
+    element.reject("<filter-mapping> needs a <url-pattern> or a <servlet-name>");
+  }
+  into.filter_mappings.push_back(std::move(mapping));
+}
+
+void read_error_page(const XmlElement& element, Descriptor& into) {
+  const std::string location = element.required("location");
+  if (!location.starts_with('/'))
+    element.reject(fmt::format("the error page {} does not start with a slash", location));
+  const auto code = element.number_of<int>("error-code");
+  into.error_pages[code ? std::to_string(*code) : element.text_of("exception-type").value_or("")] = location;
+}
+
+void read_welcome_files(const XmlElement& element, Descriptor& into) {
+  for (const std::string& name : element.texts_of("welcome-file")) {
+    if (!name.empty()) into.welcome_files.push_back(name.substr(name.starts_with('/') ? 1 : 0));
+  }
+}
+
+void read_locale_encodings(const XmlElement& element, Descriptor& into) {
+  for (const XmlElement& each : element.children("locale-encoding-mapping")) {
+    into.locale_encodings[each.required("locale")] = each.required("encoding");
+  }
+}
+
+void read_session_config(const XmlElement& element, Descriptor& into) {
+  into.session_timeout_minutes = element.number_of<int>("session-timeout");
+  into.session_tracking = element.keywords_of("tracking-mode", {"COOKIE", "URL"});
+
+  const XmlElement cookie = element.child("cookie-config");
+  TextMap& attributes = into.session_cookie_attributes;
+  into.session_cookie_name = cookie.text_of("name");
+  if (const auto domain = cookie.text_of("domain")) attributes["Domain"] = *domain;
+  if (const auto path = cookie.text_of("path")) attributes["Path"] = *path;
+  if (const auto flag = cookie.flag_of("http-only")) attributes["HttpOnly"] = *flag ? "" : "false";
+  if (const auto flag = cookie.flag_of("secure")) attributes["Secure"] = *flag ? "" : "false";
+  if (const auto seconds = cookie.number_of<int>("max-age")) attributes["Max-Age"] = std::to_string(*seconds);
+  for (const XmlElement& each : cookie.children("attribute")) {
+    attributes[each.required("attribute-name")] = each.text_of("attribute-value").value_or("");
+  }
+}
+
+void read_constraint(const XmlElement& element, Descriptor& into) {
+  const XmlElement auth = element.child("auth-constraint");
+  const Access with_auth = auth.child("role-name") ? Access::roles : Access::nobody;
+  const Names guarantee =
+      element.child("user-data-constraint").keywords_of("transport-guarantee", {"NONE", "INTEGRAL", "CONFIDENTIAL"});
+  for (const XmlElement& collection : element.children("web-resource-collection")) {
+    for (const std::string& pattern : collection.texts_of("url-pattern")) {
+      into.constraints.push_back({
+          .pattern = pattern,
+          .methods = collection.texts_of("http-method"),
+          .omitted_methods = collection.texts_of("http-method-omission"),
+          .access = auth ? with_auth : Access::anybody,
+          .needs_tls = !guarantee.empty() && guarantee.front() != "NONE",
+      });
+    }
+  }
+}
+
+void read_login_config(const XmlElement& element, Descriptor& into) {
+  if (element.text_of("auth-method") == "BASIC") {
+    into.basic_realm = element.text_of("realm-name").value_or("Authentication required");
+  }
+}
+
+void read_absolute_ordering(const XmlElement& element, Descriptor& into) {
+  into.absolute_ordering.emplace();
+  for (const XmlElement& each : element.children()) {
+    into.absolute_ordering->push_back(each.name() == "others" ? std::string(other_fragments) : each.text());
+  }
+}
+
+void read_ordering(const XmlElement& element, Descriptor& into) {
+  const auto neighbours = [&](std::string_view side) {
+    return Neighbours{element.child(side).texts_of("name"), static_cast<bool>(element.child(side).child("others"))};
+  };
+  into.before = neighbours("before");
+  into.after = neighbours("after");
+}
+
+void ignore_element(const XmlElement&, Descriptor&) {}
+
+void warn_of(const XmlElement& element, Descriptor& into, std::string_view why) {
+  into.warnings.insert(fmt::format("<{}> in {} has no effect: {}", element.name(), into.origin, why));
+}
+
+void warn_of_jndi(const XmlElement& element, Descriptor& into) { warn_of(element, into, "JNDI is not supported"); }
+
+using ElementReader = void (*)(const XmlElement&, Descriptor&);
+
+const std::map<std::string_view, ElementReader>& element_readers() {
+  using In = const XmlElement&;
+  using Out = Descriptor&;
+  static const std::map<std::string_view, ElementReader> readers = {
+      {"name", [](In in, Out out) { out.fragment_name = in.text(); }},
+      {"display-name", [](In in, Out out) { out.display_name = in.text(); }},
+      {"absolute-ordering", read_absolute_ordering},
+      {"ordering", read_ordering},
+      {"context-param", [](In in, Out out) { read_parameter(in, out.context_parameters); }},
+      {"servlet", read_servlet},
+      {"servlet-mapping", read_servlet_mapping},
+      {"filter", [](In in, Out out) { read_component(in, "filter", out.filters); }},
+      {"filter-mapping", read_filter_mapping},
+      {"listener", [](In in, Out out) { out.listeners.push_back(in.required("listener-class")); }},
+      {"error-page", read_error_page},
+      {"welcome-file-list", read_welcome_files},
+      {"mime-mapping", [](In in, Out out) { out.media_types[in.required("extension")] = in.required("mime-type"); }},
+      {"locale-encoding-mapping-list", read_locale_encodings},
+      {"request-character-encoding", [](In in, Out out) { out.request_encoding = in.text(); }},
+      {"response-character-encoding", [](In in, Out out) { out.response_encoding = in.text(); }},
+      {"session-config", read_session_config},
+      {"security-constraint", read_constraint},
+      {"deny-uncovered-http-methods", [](In, Out out) { out.deny_uncovered_methods = true; }},
+      {"login-config", read_login_config},
+      {"jsp-config", [](In in, Out out) { warn_of(in, out, "JSP is not supported"); }},
+      {"env-entry", warn_of_jndi},
+      {"resource-ref", warn_of_jndi},
+      {"resource-env-ref", warn_of_jndi},
+      {"data-source", warn_of_jndi},
+      {"description", ignore_element},
+      {"icon", ignore_element},
+      {"distributable", ignore_element},
+      {"module-name", ignore_element},
+      {"default-context-path", ignore_element},
+      {"security-role", ignore_element},
+  };
+  return readers;
+}
+
+void read_root_attributes(const XmlElement& root, Descriptor& into) {
+  into.metadata_complete = root.attribute("metadata-complete") == "true" || root.attribute("metadata-complete") == "1";
+  if (const std::string_view version = root.attribute("version"); version.size() == 3) {
+    std::from_chars(&version[0], &version[1], into.major_version);
+    std::from_chars(&version[2], version.data() + version.size(), into.minor_version);
+  }
+}
+
+}  // namespace
+
+Descriptor parse_web_xml(std::string_view text, const std::string& origin, XmlKind kind) {
+  const XmlFile file(text, origin);
+  const XmlElement root = file.root();
+  const std::string_view expected = kind == XmlKind::web_app ? "web-app" : "web-fragment";
+  if (root.name() != expected) root.reject(fmt::format("the root element is <{}>, not <{}>", root.name(), expected));
+
+  Descriptor descriptor{.origin = origin};
+  read_root_attributes(root, descriptor);
+  for (const XmlElement& element : root.children()) {
+    if (const auto reader = element_readers().find(element.name()); reader != element_readers().end()) {
+      reader->second(element, descriptor);
+    } else {
+      warn_of(element, descriptor, "it is unknown or not supported");
+    }
+  }
+  return descriptor;
+}
+
+}  // namespace insula::descriptor

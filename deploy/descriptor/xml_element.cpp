@@ -1,0 +1,127 @@
+#include "deploy/descriptor/xml_element.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <charconv>
+
+#include "deploy/deploy_error.h"
+
+namespace insula::descriptor {
+
+XmlFile::XmlFile(std::string_view text, std::string origin) : origin_(std::move(origin)) {
+  const pugi::xml_parse_result result =
+      document_.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_doctype);
+  // pugixml counts offsets in UTF-8, which for markup in UTF-16 is half as many bytes.
+  const int width = result.encoding == pugi::encoding_utf16_le || result.encoding == pugi::encoding_utf16_be ? 2 : 1;
+  for (std::ptrdiff_t at = 0; at < std::ssize(text); ++at) {
+    if (text[at] == '\n') line_starts_.push_back(at / width + 1);
+  }
+  if (!result) reject(result.offset, fmt::format("the XML is not well-formed: {}", result.description()));
+
+  // Ignoring an entity could drop a part of the descriptor, a security constraint among them.
+  for (const pugi::xml_node node : document_.children()) {
+    if (node.type() == pugi::node_doctype &&
+        std::string_view(node.value()).find("<!ENTITY") != std::string_view::npos) {
+      reject(node.offset_debug(), "XML entity declarations are not supported");
+    }
+  }
+}
+
+std::string XmlFile::place(std::ptrdiff_t offset) const {
+  return fmt::format("{}, line {}", origin_, std::ranges::upper_bound(line_starts_, offset) - line_starts_.begin() + 1);
+}
+
+void XmlFile::reject(std::ptrdiff_t offset, const std::string& cause) const {
+  throw DeployError(DeployError::Kind::bad_bundle, fmt::format("{}: {}", place(offset), cause),
+                    "Correct the descriptor and deploy again.");
+}
+
+std::string_view XmlElement::name() const {
+  const std::string_view qualified = node_.name();
+  return qualified.substr(qualified.find(':') + 1);
+}
+
+std::string XmlElement::text() const {
+  std::string text;
+  for (const pugi::xml_node piece : node_.children()) {
+    if (piece.type() == pugi::node_pcdata || piece.type() == pugi::node_cdata) text += piece.value();
+  }
+  return boost::trim_copy(text);
+}
+
+std::string XmlElement::place() const { return file_->place(node_.offset_debug()); }
+
+std::vector<XmlElement> XmlElement::children() const {
+  std::vector<XmlElement> elements;
+  for (const pugi::xml_node node : node_.children()) {
+    if (node.type() == pugi::node_element) elements.emplace_back(*file_, node);
+  }
+  return elements;
+}
+
+std::vector<XmlElement> XmlElement::children(std::string_view name) const {
+  std::vector<XmlElement> elements = children();
+  std::erase_if(elements, [&](const XmlElement& each) { return each.name() != name; });
+  return elements;
+}
+
+XmlElement XmlElement::child(std::string_view name) const {
+  const std::vector<XmlElement> elements = children(name);
+  return elements.empty() ? XmlElement(*file_, {}) : elements.front();
+}
+
+std::optional<std::string> XmlElement::text_of(std::string_view name) const {
+  const XmlElement element = child(name);
+  return element ? std::optional(element.text()) : std::nullopt;
+}
+
+std::string XmlElement::required(std::string_view name) const {
+  std::string text = child(name).text();
+  if (text.empty()) reject(fmt::format("<{}> needs a <{}>", this->name(), name));
+  return text;
+}
+
+std::vector<std::string> XmlElement::texts_of(std::string_view name) const {
+  std::vector<std::string> texts;
+  for (const XmlElement& element : children(name)) texts.push_back(element.text());
+  return texts;
+}
+
+std::vector<std::string> XmlElement::keywords_of(std::string_view name,
+                                                 std::initializer_list<std::string_view> allowed) const {
+  std::vector<std::string> keywords;
+  for (const XmlElement& element : children(name)) {
+    keywords.push_back(boost::to_upper_copy(element.text()));
+    if (std::ranges::find(allowed, keywords.back()) == allowed.end()) {
+      element.reject(fmt::format("<{}> is \"{}\", and not one of {}", name, element.text(), fmt::join(allowed, ", ")));
+    }
+  }
+  return keywords;
+}
+
+std::optional<bool> XmlElement::flag_of(std::string_view name) const {
+  const std::vector<std::string> keywords = keywords_of(name, {"TRUE", "FALSE"});
+  return keywords.empty() ? std::nullopt : std::optional(keywords.front() == "TRUE");
+}
+
+template <typename Integer>
+std::optional<Integer> XmlElement::number_of(std::string_view name) const {
+  const std::string text = child(name).text();
+  if (text.empty()) return std::nullopt;
+  Integer number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || end != text.data() + text.size()) {
+    child(name).reject(fmt::format("<{}> is \"{}\", which is not a whole number in range", name, text));
+  }
+  return number;
+}
+
+template std::optional<int> XmlElement::number_of(std::string_view) const;
+template std::optional<std::int64_t> XmlElement::number_of(std::string_view) const;
+
+void XmlElement::reject(const std::string& cause) const { file_->reject(node_.offset_debug(), cause); }
+
+}  // namespace insula::descriptor

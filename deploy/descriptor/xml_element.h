@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <pugixml.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace insula::descriptor {
+
+class XmlFile;
+
+// An element of a descriptor, or an absent one that has no children. Names are compared without their prefix and
+// texts are trimmed. Whatever is wrong with it throws a DeployError that gives the file and the line.
+class XmlElement {
+ public:
+  XmlElement(const XmlFile& file, pugi::xml_node node) : file_(&file), node_(node) {}
+
+  explicit operator bool() const { return !node_.empty(); }
+  std::string_view name() const;
+  std::string text() const;
+  std::string_view attribute(const char* name) const { return node_.attribute(name).value(); }
+  // "WEB-INF/web.xml, line 7"
+  std::string place() const;
+
+  std::vector<XmlElement> children() const;
+  std::vector<XmlElement> children(std::string_view name) const;
+  XmlElement child(std::string_view name) const;
+
+  // Of children.
+  std::optional<std::string> text_of(std::string_view name) const;
+  std::string required(std::string_view name) const;
+  std::vector<std::string> texts_of(std::string_view name) const;
+  std::vector<std::string> keywords_of(std::string_view name, std::initializer_list<std::string_view> allowed) const;
+  std::optional<bool> flag_of(std::string_view name) const;
+  // Nothing for an empty element too.
+  template <typename Integer>
+  std::optional<Integer> number_of(std::string_view name) const;
+
+  [[noreturn]] void reject(const std::string& cause) const;
+
+ private:
+  const XmlFile* file_;
+  pugi::xml_node node_;
+};
+
+class XmlFile {
+ public:
+  // Throws DeployError unless `text` is well-formed.
+  XmlFile(std::string_view text, std::string origin);
+
+  XmlElement root() const { return {*this, document_.document_element()}; }
+  const std::string& origin() const { return origin_; }
+  std::string place(std::ptrdiff_t offset) const;
+  [[noreturn]] void reject(std::ptrdiff_t offset, const std::string& cause) const;
+
+ private:
+  std::string origin_;
+  std::vector<std::ptrdiff_t> line_starts_;
+  pugi::xml_document document_;
+};
+
+}  // namespace insula::descriptor

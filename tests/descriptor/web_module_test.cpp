@@ -1,0 +1,144 @@
+#include "deploy/descriptor/web_module.h"
+
+#include "bundles.h"
+
+namespace insula::descriptor {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::Field;
+using testing::HasSubstr;
+using testing::Pair;
+
+const std::string initializers = "META-INF/services/jakarta.servlet.ServletContainerInitializer";
+
+// The classes of app/, named as in a jar.
+Entries scanned_classes() {
+  constexpr std::string_view prefix = "WEB-INF/classes/";
+  const auto war = loaders::open_jar(SCANNED_WAR, "scanned.war");
+  Entries entries;
+  for (const std::string& name : war->names()) {
+    if (name.starts_with(prefix)) entries.emplace_back(name.substr(prefix.size()), *war->read(name));
+  }
+  return entries;
+}
+
+class Module : public testing::Test {
+ protected:
+  WebModule assemble(const Entries& files, Bytes max_inflated = mib(10)) {
+    for (const auto& [name, bytes] : files) {
+      std::filesystem::create_directories((folder_.path() / name).parent_path());
+      std::ofstream(folder_.path() / name) << bytes;
+    }
+    loaders::ClassPath apis;
+    apis.add_jars(API_FOLDER, "api");
+    return assemble_module(folder_.path(), apis, max_inflated);
+  }
+
+  static Entries::value_type library(const Entries& more = {}) {
+    Entries entries = scanned_classes();
+    entries.insert(entries.end(), more.begin(), more.end());
+    return {"WEB-INF/lib/a.jar", zip_of(entries)};
+  }
+
+  auto refusal_of(const Entries& files) {
+    return [this, files] { assemble(files); };
+  }
+
+  ScratchPath folder_ = temporary_folder();
+};
+
+TEST_F(Module, AnnotationsDeclareComponents) {
+  const Descriptor app = assemble({library()}).descriptor;
+  ASSERT_EQ(app.servlets.size(), 1U);
+  EXPECT_EQ(app.servlets[0].class_name, "scanned.Classes$Page");
+  EXPECT_EQ(app.servlets[0].load_on_startup, 3);
+  EXPECT_EQ(app.servlets[0].async, true);
+  EXPECT_THAT(app.servlet_mappings,
+              ElementsAre(Field(&ServletMapping::pattern, "/a"), Field(&ServletMapping::pattern, "*.b")));
+  EXPECT_THAT(app.filter_mappings, ElementsAre(Field(&FilterMapping::dispatchers, ElementsAre("ERROR"))));
+  EXPECT_THAT(app.listeners, ElementsAre("scanned.Classes$Ear"));
+  EXPECT_THAT(app.warnings, ElementsAre(HasSubstr("@PostConstruct in scanned.Classes$Ear")));
+}
+
+TEST_F(Module, WebXmlOverridesAnnotations) {
+  const Descriptor app = assemble({library(), {"WEB-INF/web.xml", R"(<web-app>
+      <servlet><servlet-name>page</servlet-name>
+        <init-param><param-name>one</param-name><param-value>xml</param-value></init-param></servlet>
+      <servlet-mapping><servlet-name>page</servlet-name><url-pattern>/xml</url-pattern></servlet-mapping></web-app>)"}})
+                             .descriptor;
+  EXPECT_EQ(app.servlets.at(0).class_name, "scanned.Classes$Page");
+  EXPECT_THAT(app.servlets[0].parameters, ElementsAre(Pair("one", "xml"), Pair("two", "2")));
+  EXPECT_THAT(app.servlet_mappings, ElementsAre(Field(&ServletMapping::pattern, "/xml")));
+}
+
+TEST_F(Module, AnInitializerGetsItsTypesEvenWhenTheDescriptorIsComplete) {
+  const WebModule module =
+      assemble({library({{initializers, "\xEF\xBB\xBF# ours\r\nscanned.Classes$Initializer \r\n"}}),
+                {"WEB-INF/web.xml", "<web-app metadata-complete='true'/>"}});
+  EXPECT_TRUE(module.descriptor.servlets.empty());
+  ASSERT_EQ(module.initializers.size(), 1U);
+  EXPECT_THAT(module.initializers[0].handled, ElementsAre("scanned.Classes$Direct", "scanned.Classes$Indirect",
+                                                          "scanned.Classes$Page", "scanned.Classes$WithMarkedField"));
+}
+
+TEST_F(Module, AJarThatTheOrderingLeavesOutOnlyGivesClasses) {
+  const WebModule module = assemble({library({{initializers, "scanned.Classes$Initializer"}}),
+                                     {"WEB-INF/web.xml", "<web-app><absolute-ordering/></web-app>"}});
+  EXPECT_TRUE(module.descriptor.servlets.empty());
+  EXPECT_TRUE(module.initializers.empty());
+  EXPECT_EQ(module.ordered_jars, Names{});
+  EXPECT_EQ(module.class_path.find("scanned/Classes.class"), 1U);
+}
+
+TEST_F(Module, AClassFromANewerJavaIsRefusedUnlessItIsAnOptionalVersion) {
+  std::string newer = scanned_classes().front().second;
+  newer[7] = 65;
+  EXPECT_NO_THROW(assemble({library({{"META-INF/versions/21/a/New.class", newer}, {"module-info.class", newer}})}));
+  EXPECT_THAT(refusal_of({library({{"a/New.class", newer}})}),
+              is_refused(DeployError::Kind::bad_bundle,
+                         "a/New.class in WEB-INF/lib/a.jar has class-file version 65 (Java 21)"));
+}
+
+TEST_F(Module, AMalformedClassIsOnlyAWarning) {
+  EXPECT_THAT(assemble({{"WEB-INF/classes/a/B.class", "junk"}}).descriptor.warnings,
+              ElementsAre(HasSubstr("WEB-INF/classes/a/B.class is malformed")));
+}
+
+TEST_F(Module, AnAppForJavaxIsRefused) {
+  std::string page = *loaders::open_jar(SCANNED_WAR, "")->read("WEB-INF/classes/scanned/Classes$Page.class");
+  for (std::size_t at = 0; (at = page.find("jakarta/servlet/")) != std::string::npos;) {
+    page.replace(at, 16, "javax/servlet/xx");
+  }
+  EXPECT_THAT(refusal_of({{"WEB-INF/classes/scanned/Classes$Page.class", page}}),
+              is_refused(DeployError::Kind::bad_bundle, "scanned.Classes$Page is written for javax.servlet"));
+}
+
+TEST_F(Module, ABrokenJarOrFragmentIsNamed) {
+  EXPECT_THAT(refusal_of({library({{"META-INF/web-fragment.xml", "<web-fragment>"}})}),
+              is_refused(DeployError::Kind::bad_bundle, "web-fragment.xml in WEB-INF/lib/a.jar, line 1"));
+  EXPECT_THAT(refusal_of({{"WEB-INF/lib/a.jar", "junk"}}),
+              is_refused(DeployError::Kind::bad_bundle, "WEB-INF/lib/a.jar"));
+}
+
+TEST_F(Module, JarsThatInflatePastTheLimitAreRefused) {
+  const Entries files = {library({{"META-INF/resources/zeros", std::string(1 << 20, '\0')}})};
+  EXPECT_THAT([&] { assemble(files, kib(512)); }, is_refused(DeployError::Kind::too_large, "WEB-INF/lib/a.jar"));
+}
+
+TEST_F(Module, ResourcesOfJarsFillTheGapsAndStayInside) {
+  const WebModule module = assemble({{"own.txt", "own"},
+                                     {"page.jsp", ""},
+                                     library({{"META-INF/resources/own.txt", "jar"},
+                                              {"META-INF/resources/own.txt/below", "jar"},
+                                              {"META-INF/resources/js/a.js", "jar"}})});
+  EXPECT_EQ(contents_of(folder_.path() / "own.txt"), "own");
+  EXPECT_EQ(contents_of(folder_.path() / "js/a.js"), "jar");
+  EXPECT_THAT(module.descriptor.warnings, Contains(HasSubstr("page.jsp")));
+  EXPECT_THAT(refusal_of({library({{"META-INF/resources/../../out.txt", ""}})}),
+              is_refused(DeployError::Kind::bad_bundle, "out.txt in WEB-INF/lib/a.jar leads outside"));
+}
+
+}  // namespace
+}  // namespace insula::descriptor

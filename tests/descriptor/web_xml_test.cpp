@@ -1,0 +1,160 @@
+#include "deploy/descriptor/web_xml.h"
+
+#include <random>
+
+#include "bundles.h"
+#include "deploy/descriptor/fragment_order.h"
+
+namespace insula::descriptor {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Pair;
+
+constexpr auto bad_bundle = DeployError::Kind::bad_bundle;
+
+const std::string sample = R"(<?xml version="1.0"?>
+<!DOCTYPE web-app PUBLIC "-//Sun Microsystems, Inc.//DTD Web Application 2.3//EN" "web-app_2_3.dtd">
+<j:web-app xmlns:j="https://jakarta.ee/xml/ns/jakartaee" version="5.0">
+  <j:context-param><j:param-name> a </j:param-name><j:param-value>x &amp; <![CDATA[<y>]]></j:param-value></j:context-param>
+  <servlet><servlet-name>s</servlet-name><servlet-class>
+     a.B
+  </servlet-class><load-on-startup/><multipart-config><max-file-size>5000000000</max-file-size></multipart-config></servlet>
+  <servlet-mapping><servlet-name>s</servlet-name><url-pattern/><url-pattern>*.do</url-pattern></servlet-mapping>
+  <error-page><location>/any</location></error-page>
+  <session-config><cookie-config><http-only>false</http-only></cookie-config></session-config>
+</j:web-app>)";
+
+Descriptor web_app(const std::string& body) {
+  return parse_web_xml("<web-app>\n" + body + "</web-app>", "WEB-INF/web.xml", XmlKind::web_app);
+}
+
+Descriptor fragment(const std::string& name, const std::string& ordering = "") {
+  return parse_web_xml("<web-fragment><name>" + name + "</name><ordering>" + ordering + "</ordering></web-fragment>",
+                       name, XmlKind::web_fragment);
+}
+
+std::string order_of(const std::vector<Descriptor>& fragments, const Descriptor& web_xml = {}) {
+  std::string names;
+  for (const std::size_t at : order_fragments(web_xml, fragments)) names += fragments[at].fragment_name;
+  return names;
+}
+
+TEST(WebXml, ReadsAFileHoweverItWasSaved) {
+  std::string crlf;
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : sample) {
+    crlf += c == '\n' ? "\r\n" : std::string(1, c);
+    utf16 += {c, '\0'};
+  }
+  for (const std::string& text : {sample, "\xEF\xBB\xBF" + crlf, utf16}) {
+    const Descriptor app = parse_web_xml(text, "web.xml", XmlKind::web_app);
+    EXPECT_EQ(app.major_version, 5);
+    EXPECT_THAT(app.context_parameters, ElementsAre(Pair("a", "x & <y>")));
+    ASSERT_EQ(app.servlets.size(), 1U);
+    EXPECT_EQ(app.servlets[0].class_name, "a.B");
+    EXPECT_EQ(app.servlets[0].origin, "web.xml, line 5");
+    EXPECT_EQ(app.servlets[0].load_on_startup, 0);
+    EXPECT_EQ(app.servlets[0].multipart->max_file_size, 5'000'000'000);
+    EXPECT_EQ(app.servlet_mappings.at(0).pattern, "");
+    EXPECT_THAT(app.error_pages, ElementsAre(Pair("", "/any")));
+    EXPECT_THAT(app.session_cookie_attributes, ElementsAre(Pair("HttpOnly", "false")));
+    EXPECT_TRUE(app.warnings.empty());
+  }
+}
+
+TEST(WebXml, NamesTheLineAndTheCauseOfAFault) {
+  const std::string servlet = "<servlet><servlet-name>s</servlet-name></servlet>";
+  const auto mapping = [](const std::string& name, const std::string& pattern) {
+    return "<servlet-mapping><servlet-name>" + name + "</servlet-name><url-pattern>" + pattern +
+           "</url-pattern></servlet-mapping>";
+  };
+  for (const auto& fault : Entries{
+           {"<servlet>", "the XML is not well-formed"},
+           {"<servlet/>", "<servlet> needs a <servlet-name>"},
+           {servlet + servlet, "the servlet \"s\" is declared twice"},
+           {"<session-config><session-timeout>1h</session-timeout></session-config>", "<session-timeout> is \"1h\""},
+           {"<session-config><tracking-mode>SSL</tracking-mode></session-config>", "<tracking-mode> is \"SSL\""},
+           {servlet + mapping("s", "page"), "\"page\" is not a URL pattern"},
+           {mapping("t", "/"), "a mapping names the servlet \"t\""},
+           {servlet + mapping("s", "/a") + mapping("default", "/a"), "\"/a\" is mapped to the servlet"},
+       }) {
+    const auto read = [&] {
+      Descriptor app = web_app(fault.first);
+      settle(app);
+    };
+    EXPECT_THAT(read, is_refused(bad_bundle, "WEB-INF/web.xml, line 2: " + fault.second));
+  }
+}
+
+TEST(WebXml, RefusesEntitiesRatherThanDropWhatTheyHold) {
+  const char* text = "<!DOCTYPE web-app [<!ENTITY rules SYSTEM 'rules.xml'>]><web-app>&rules;</web-app>";
+  EXPECT_THAT([&] { parse_web_xml(text, "web.xml", XmlKind::web_app); }, is_refused(bad_bundle, "entity"));
+}
+
+TEST(WebXml, WarnsOfWhatItCannotHonour) {
+  EXPECT_THAT(web_app("<resource-ref/><sevlet/>").warnings, ElementsAre(HasSubstr("JNDI"), HasSubstr("<sevlet>")));
+}
+
+TEST(WebXml, ADamagedFileIsReadOrRefused) {
+  std::mt19937 random(1);
+  int refused = 0;
+  for (int round = 0; round < 2000; ++round) {
+    std::string text = sample;
+    text.replace(random() % text.size(), random() % 20, sample.substr(random() % sample.size(), random() % 20));
+    try {
+      Descriptor app = parse_web_xml(text, "web.xml", XmlKind::web_app);
+      settle(app);
+    } catch (const DeployError& error) {
+      EXPECT_THAT(error.what(), testing::StartsWith("web.xml, line "));
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 1000);
+}
+
+TEST(FragmentOrder, FollowsNamesAndOthers) {
+  EXPECT_EQ(order_of({fragment("A", "<after><others/><name>C</name></after>"),
+                      fragment("B", "<before><others/></before>"), fragment("C", "<after><others/></after>"),
+                      fragment("D"), fragment("E"), fragment("F", "<before><others/><name>B</name></before>")}),
+            "FBDECA");
+}
+
+TEST(FragmentOrder, AnAbsoluteOrderingOverridesAndExcludes) {
+  const std::vector fragments = {fragment("A", "<before><others/></before>"), fragment("B"), fragment("C")};
+  EXPECT_EQ(
+      order_of(fragments, web_app("<absolute-ordering><name>C</name><others/><name>A</name></absolute-ordering>")),
+      "CBA");
+  EXPECT_EQ(order_of(fragments, web_app("<absolute-ordering><name>B</name></absolute-ordering>")), "B");
+}
+
+TEST(FragmentOrder, RefusesACycle) {
+  const std::vector fragments = {fragment("A", "<after><name>B</name></after>"),
+                                 fragment("B", "<after><name>A</name></after>")};
+  EXPECT_THAT([&] { order_of(fragments); }, is_refused(bad_bundle, "cycle"));
+}
+
+TEST(FragmentOrder, KeepsEveryWishOfASatisfiableSet) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 200; ++round) {
+    std::string solution = "ABCDEFG";
+    std::ranges::shuffle(solution, random);
+    std::vector<Descriptor> fragments(solution.size());
+    for (std::size_t at = 0; at < solution.size(); ++at) {
+      Descriptor& each = fragments[solution[at] - 'A'];
+      each.fragment_name = solution[at];
+      const std::size_t other = random() % solution.size();
+      if (other != at) (other < at ? each.after : each.before).names.emplace_back(1, solution[other]);
+    }
+    const std::string order = order_of(fragments);
+    ASSERT_TRUE(std::ranges::is_permutation(order, solution));
+    for (const Descriptor& each : fragments) {
+      for (const auto& name : each.after.names) EXPECT_LT(order.find(name), order.find(each.fragment_name));
+      for (const auto& name : each.before.names) EXPECT_GT(order.find(name), order.find(each.fragment_name));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace insula::descriptor
