@@ -1,0 +1,2 @@
+insula_jar(engine java)
+add_dependencies(insula_server insula_engine_jar)

@@ -1,0 +1,101 @@
+#include "server/servlet/declare.h"
+
+#include "loaders/jni.h"
+
+namespace insula::servlet {
+namespace {
+
+using descriptor::Descriptor;
+
+// Calls a void method by name. The types of the arguments give its signature.
+class Declarer {
+ public:
+  Declarer(JNIEnv* env, jobject target) : env_(env), target_(target) {}
+
+  template <typename... Arguments>
+  void operator()(const char* name, const Arguments&... arguments) const {
+    const jni::LocalFrame frame(env_);
+    const std::string signature = (std::string("(") + ... + type_of(arguments)) + ")V";
+    env_->CallVoidMethod(target_, jni::method(env_, env_->GetObjectClass(target_), name, signature.c_str()),
+                         to_java(arguments)...);
+    jni::check(env_);
+  }
+
+ private:
+  static const char* type_of(const std::string&) { return "Ljava/lang/String;"; }
+  static const char* type_of(const descriptor::Names&) { return "[Ljava/lang/String;"; }
+  static const char* type_of(bool) { return "Z"; }
+  static const char* type_of(jint) { return "I"; }
+  static const char* type_of(jlong) { return "J"; }
+
+  jobject to_java(const std::string& text) const { return jni::new_string(env_, text); }
+  jobject to_java(const descriptor::Names& texts) const { return jni::new_strings(env_, texts); }
+  static auto to_java(std::integral auto number) { return number; }
+
+  JNIEnv* env_;
+  jobject target_;
+};
+
+void declare_settings(const Declarer& say, const Descriptor& app) {
+  say("identity", app.display_name, app.major_version, app.minor_version);
+  for (const auto& [name, value] : app.context_parameters) say("contextParameter", name, value);
+  for (const auto& [extension, type] : app.media_types) say("mediaType", extension, type);
+  for (const auto& [locale, encoding] : app.locale_encodings) say("localeEncoding", locale, encoding);
+  for (const auto& [cause, location] : app.error_pages) say("errorPage", cause, location);
+  if (app.request_encoding) say("requestEncoding", *app.request_encoding);
+  if (app.response_encoding) say("responseEncoding", *app.response_encoding);
+  if (!app.welcome_files.empty()) say("welcomeFiles", app.welcome_files);
+}
+
+void declare_servlets(const Declarer& say, const Descriptor& app) {
+  for (const descriptor::Servlet& each : app.servlets) {
+    say("servlet", each.name, each.class_name, each.jsp_file, each.load_on_startup.value_or(-1), each.async == true);
+    for (const auto& [name, value] : each.parameters) say("servletParameter", each.name, name, value);
+    if (const auto& config = each.multipart) {
+      say("multipart", each.name, config->location, config->max_file_size, config->max_request_size,
+          config->file_size_threshold);
+    }
+  }
+  for (const descriptor::ServletMapping& each : app.servlet_mappings) say("servletMapping", each.name, each.pattern);
+}
+
+void declare_filters(const Declarer& say, const Descriptor& app) {
+  for (const descriptor::Component& each : app.filters) {
+    say("filter", each.name, each.class_name, each.async == true);
+    for (const auto& [name, value] : each.parameters) say("filterParameter", each.name, name, value);
+  }
+  for (const descriptor::FilterMapping& each : app.filter_mappings) {
+    say("filterMapping", each.name, each.patterns, each.servlets, each.dispatchers);
+  }
+}
+
+void declare_sessions(const Declarer& say, const Descriptor& app) {
+  if (app.session_timeout_minutes) say("sessionTimeout", *app.session_timeout_minutes);
+  if (app.session_cookie_name) say("sessionCookieName", *app.session_cookie_name);
+  for (const auto& [name, value] : app.session_cookie_attributes) say("sessionCookieAttribute", name, value);
+  if (!app.session_tracking.empty()) say("sessionTracking", app.session_tracking);
+}
+
+void declare_security(const Declarer& say, const Descriptor& app) {
+  for (const descriptor::Constraint& each : app.constraints) {
+    say("constraint", each.pattern, each.methods, each.omitted_methods, static_cast<jint>(each.access), each.needs_tls);
+  }
+  if (app.deny_uncovered_methods) say("denyUncoveredMethods");
+  if (app.basic_realm) say("basicRealm", *app.basic_realm);
+}
+
+}  // namespace
+
+void declare(JNIEnv* env, jobject declarations, const descriptor::WebModule& module) {
+  const Declarer say(env, declarations);
+  declare_settings(say, module.descriptor);
+  declare_servlets(say, module.descriptor);
+  declare_filters(say, module.descriptor);
+  declare_sessions(say, module.descriptor);
+  declare_security(say, module.descriptor);
+  for (const std::string& name : module.descriptor.listeners) say("listener", name);
+  for (const descriptor::Initializer& each : module.initializers) say("initializer", each.class_name, each.handled);
+  if (module.ordered_jars) say("orderedLibraries", *module.ordered_jars);
+}
+
+}  // namespace insula::servlet

@@ -1,0 +1,142 @@
+package insula.servlet;
+
+import insula.servlet.files.JspPlaceholder;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.MultipartConfigElement;
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.SessionTrackingMode;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** declare.cpp hands an app's merged and checked descriptor to these methods. Empty text stands for none. */
+final class Declarations {
+  private final WebApp app;
+
+  Declarations(WebApp app) {
+    this.app = app;
+    app.components.addBuiltIn();
+  }
+
+  void identity(String displayName, int majorVersion, int minorVersion) {
+    app.context.identify(displayName.isEmpty() ? null : displayName, majorVersion, minorVersion);
+  }
+
+  void contextParameter(String name, String value) {
+    app.context.setInitParameter(name, value);
+  }
+
+  void requestEncoding(String name) {
+    app.context.setRequestCharacterEncoding(name);
+  }
+
+  void responseEncoding(String name) {
+    app.context.setResponseCharacterEncoding(name);
+  }
+
+  void localeEncoding(String locale, String encoding) {
+    app.localeEncodings.put(locale.replace('-', '_'), encoding);
+  }
+
+  void mediaType(String extension, String type) {
+    app.mediaTypes.put(extension.toLowerCase(Locale.ROOT), type);
+  }
+
+  void welcomeFiles(String[] names) {
+    app.servletMap.welcomeFiles = names;
+  }
+
+  void errorPage(String cause, String location) {
+    app.errorPages.add(cause, location);
+  }
+
+  void orderedLibraries(String[] names) {
+    app.context.setAttribute(ServletContext.ORDERED_LIBS, List.of(names));
+  }
+
+  void initializer(String className, String[] handled) {
+    app.lifecycle.initializers.put(className, handled);
+  }
+
+  void listener(String className) {
+    app.lifecycle.declaredListeners.add(className);
+  }
+
+  void servlet(String name, String className, String jspFile, int loadOnStartup, boolean async) {
+    ManagedServlet servlet = app.components.declareServlet(name);
+    if (!jspFile.isEmpty()) {
+      servlet.define(new JspPlaceholder(app.root));
+      servlet.setInitParameter(JspPlaceholder.FILE_PARAMETER, jspFile);
+    } else if (!className.isEmpty()) {
+      app.components.defineServlet(servlet, className);
+    }
+    servlet.setLoadOnStartup(loadOnStartup);
+    servlet.setAsyncSupported(async || servlet.asyncSupported);
+  }
+
+  void servletParameter(String servlet, String name, String value) {
+    app.components.servlets.get(servlet).setInitParameter(name, value);
+  }
+
+  void multipart(String servlet, String location, long maxFileSize, long maxRequestSize, int threshold) {
+    app.components.servlets.get(servlet).setMultipartConfig(
+        new MultipartConfigElement(location, maxFileSize, maxRequestSize, threshold));
+  }
+
+  void servletMapping(String servlet, String pattern) {
+    app.components.servlets.get(servlet).addMapping(pattern);
+  }
+
+  void filter(String name, String className, boolean async) {
+    ManagedFilter filter = app.components.claimFilter(name);
+    filter.define(className.isEmpty() ? null : className);
+    filter.setAsyncSupported(async);
+  }
+
+  void filterParameter(String filter, String name, String value) {
+    app.components.filters.get(filter).setInitParameter(name, value);
+  }
+
+  void filterMapping(String name, String[] patterns, String[] servlets, String[] dispatchers) {
+    EnumSet<DispatcherType> types = dispatchers.length == 0 ? null : EnumSet.noneOf(DispatcherType.class);
+    for (String dispatcher : dispatchers) {
+      types.add(DispatcherType.valueOf(dispatcher));
+    }
+    app.filterMap.add(app.components.filters.get(name), types, true, patterns, servlets);
+  }
+
+  void sessionTimeout(int minutes) {
+    app.sessions.timeoutMinutes = minutes;
+  }
+
+  void sessionCookieName(String name) {
+    app.sessions.cookie.setName(name);
+  }
+
+  void sessionCookieAttribute(String name, String value) {
+    app.sessions.cookie.setAttribute(name, value);
+  }
+
+  void sessionTracking(String[] names) {
+    Set<SessionTrackingMode> modes = EnumSet.noneOf(SessionTrackingMode.class);
+    for (String name : names) {
+      modes.add(SessionTrackingMode.valueOf(name));
+    }
+    app.context.setSessionTrackingModes(modes);
+  }
+
+  /** {@code access} is an ordinal of Constraints.Access. */
+  void constraint(String pattern, String[] methods, String[] omittedMethods, int access, boolean needsTls) {
+    app.constraints.add(
+        pattern, List.of(methods), List.of(omittedMethods), Constraints.Access.values()[access], needsTls);
+  }
+
+  void denyUncoveredMethods() {
+    app.constraints.denyUncoveredMethods = true;
+  }
+
+  void basicRealm(String name) {
+    app.constraints.basicRealm = name;
+  }
+}

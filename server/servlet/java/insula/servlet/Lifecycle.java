@@ -1,0 +1,133 @@
+package insula.servlet;
+
+import jakarta.servlet.ServletContainerInitializer;
+import jakarta.servlet.ServletContextEvent;
+import jakarta.servlet.ServletContextListener;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Starts an app in the order of Servlet 6.1, 10.12, and stops as much of it as has started. */
+final class Lifecycle {
+  private enum Phase { INITIALIZERS, LISTENERS, CONFIGURED }
+
+  /** Each initializer's class, and the classes that it handles. */
+  final Map<String, String[]> initializers = new LinkedHashMap<>();
+  final List<String> declaredListeners = new ArrayList<>();
+
+  private final WebApp app;
+  private final List<ServletContextListener> initialized = new ArrayList<>();
+  private volatile Phase phase = Phase.INITIALIZERS;
+  private String starting;
+
+  Lifecycle(WebApp app) {
+    this.app = app;
+  }
+
+  boolean runsInitializers() {
+    return phase == Phase.INITIALIZERS;
+  }
+
+  void checkConfigurable() {
+    if (phase == Phase.CONFIGURED) {
+      throw new IllegalStateException("The servlet context has been initialized and can no longer be configured");
+    }
+  }
+
+  /** Null, or what failed and why. */
+  String start() {
+    try {
+      runInitializers();
+      phase = Phase.LISTENERS;
+      startListeners();
+      phase = Phase.CONFIGURED;
+      startComponents();
+      return null;
+    } catch (Throwable failure) {
+      app.host.error(starting + " failed to start", failure);
+      Throwable root = rootCause(failure);
+      return starting + " threw " + failure + (root == failure ? "" : ", caused by " + root);
+    }
+  }
+
+  void stop() {
+    for (Call call : app.suspended.values()) {
+      call.abandon();
+    }
+    app.components.destroyAll();
+    app.sessions.endAll();
+    for (int i = initialized.size() - 1; i >= 0; i--) {
+      try {
+        initialized.get(i).contextDestroyed(new ServletContextEvent(app.context));
+      } catch (Throwable failure) {
+        app.host.error("the listener " + initialized.get(i).getClass().getName() + " failed to stop", failure);
+      }
+    }
+  }
+
+  private void runInitializers() throws Exception {
+    for (Map.Entry<String, String[]> entry : initializers.entrySet()) {
+      starting = "the initializer " + entry.getKey();
+      Class<? extends ServletContainerInitializer> type =
+          app.components.load(entry.getKey(), ServletContainerInitializer.class);
+      Components.create(type).onStartup(loadHandled(entry.getValue()), app.context);
+    }
+    initializers.clear();
+  }
+
+  /** Those that need an absent library are left out (8.2.4). */
+  private Set<Class<?>> loadHandled(String[] names) {
+    Set<Class<?>> classes = new LinkedHashSet<>();
+    for (String name : names) {
+      try {
+        classes.add(Class.forName(name, false, app.loader));
+      } catch (ClassNotFoundException | LinkageError unloadable) {
+        app.host.log(Host.Level.INFO, starting + " is not given " + name + ": " + unloadable);
+      }
+    }
+    return classes.isEmpty() ? null : classes;
+  }
+
+  private void startListeners() throws Exception {
+    for (int i = 0; i < declaredListeners.size(); i++) {
+      starting = "the listener " + declaredListeners.get(i);
+      app.listeners.addDeclared(Components.create(app.components.load(declaredListeners.get(i), Object.class)));
+    }
+    for (ServletContextListener listener : app.listeners.context) {
+      starting = "the listener " + listener.getClass().getName();
+      listener.contextInitialized(new ServletContextEvent(app.context));
+      initialized.add(listener);
+    }
+  }
+
+  private void startComponents() throws Exception {
+    for (ManagedServlet servlet : app.components.servlets.values()) {
+      starting = servlet.toString();
+      servlet.readSecurityAnnotation();
+    }
+    if (!app.constraints.isEmpty()) {
+      app.host.log(Host.Level.WARNING, "login is not supported: what a security constraint protects is closed to all");
+    }
+    for (ManagedFilter filter : app.components.filters.values()) {
+      starting = filter.toString();
+      filter.start();
+    }
+    for (ManagedServlet servlet : app.components.inStartupOrder()) {
+      starting = servlet.toString();
+      servlet.instance();
+    }
+  }
+
+  private static Throwable rootCause(Throwable failure) {
+    Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    while (failure.getCause() != null && seen.add(failure)) {
+      failure = failure.getCause();
+    }
+    return failure;
+  }
+}

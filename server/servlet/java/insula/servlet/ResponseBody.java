@@ -1,0 +1,203 @@
+package insula.servlet;
+
+import jakarta.servlet.ServletOutputStream;
+import jakarta.servlet.WriteListener;
+import java.io.File;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Objects;
+
+/**
+ * A response's buffer (Servlet 6.1, 5.1 and 5.7). A response that fits leaves with its length, in one system call.
+ * The lock keeps an app's thread that is still writing from tearing the response while a timeout ends it.
+ */
+public final class ResponseBody extends ServletOutputStream {
+  private static final int DEFAULT_CAPACITY = 8192;
+  private static final byte[] EMPTY = {};
+
+  int capacity = DEFAULT_CAPACITY;
+  /** The app's Content-Length, or -1. */
+  long declaredLength = -1;
+  /** The head can no longer change. */
+  volatile boolean committed;
+  /** The call is over. */
+  volatile boolean ended;
+
+  private final Call call;
+  private final Response response;
+  /** Grows on demand up to the capacity, as most responses are small. */
+  private byte[] buffer = EMPTY;
+  private int count;
+  private long sent;
+  private boolean headSent;
+  /** Further content is dropped. */
+  private boolean closed;
+  private boolean finished;
+  private IOException failure;
+
+  ResponseBody(Call call, Response response) {
+    this.call = call;
+    this.response = response;
+  }
+
+  synchronized boolean isEmpty() {
+    return count == 0;
+  }
+
+  synchronized void discard() {
+    count = 0;
+  }
+
+  /** Closes the response but sends it only when the call ends, after what the app does next (store its session). */
+  synchronized void seal() {
+    committed = closed = true;
+  }
+
+  synchronized boolean sendFile(File file, long offset, long length) throws IOException {
+    if (count > 0 || closed) {
+      return false;
+    }
+    declaredLength = length;
+    try {
+      sendHead(length);
+      closed = finished = true;
+      call.exchange.finishWithFile(file.getPath(), offset, length);
+      return true;
+    } catch (IOException broken) {
+      throw failed(broken);
+    }
+  }
+
+  /** Lets the client see that the response is incomplete, unless it is whole already. */
+  void breakOff() {
+    if (!finished) {
+      call.exchange.abort();
+    }
+    synchronized (this) {
+      committed = closed = finished = true;
+    }
+  }
+
+  synchronized void end() {
+    try {
+      finish();
+    } catch (IOException clientGone) {
+      call.exchange.abort();
+    }
+    ended = true;
+  }
+
+  @Override
+  public synchronized void write(int b) throws IOException {
+    if (count < buffer.length && declaredLength < 0 && accepts()) {
+      buffer[count++] = (byte) b;
+    } else {
+      write(new byte[] {(byte) b}, 0, 1);
+    }
+  }
+
+  @Override
+  public synchronized void write(byte[] bytes, int offset, int length) throws IOException {
+    Objects.checkFromIndexSize(offset, length, bytes.length);
+    if (!accepts()) {
+      return;
+    }
+    if (declaredLength >= 0) {
+      length = (int) Math.max(Math.min(length, declaredLength - sent - count), 0);
+    }
+    if (length > capacity - count && count > 0) {
+      drain();
+    }
+    if (length > capacity) {
+      send(bytes, offset, length);
+    } else {
+      if (count + length > buffer.length) {
+        buffer = Arrays.copyOf(buffer, Math.min(Math.max(count + length, buffer.length * 4), capacity));
+      }
+      System.arraycopy(bytes, offset, buffer, count, length);
+      count += length;
+    }
+    if (declaredLength > 0 && sent + count >= declaredLength) {
+      finish();
+    }
+  }
+
+  @Override
+  public synchronized void flush() throws IOException {
+    if (accepts()) {
+      drain();
+    }
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    if (!closed && !response.errorPending && response.includes == 0) {
+      finish();
+    }
+  }
+
+  @Override
+  public boolean isReady() {
+    return true;
+  }
+
+  @Override
+  public void setWriteListener(WriteListener listener) {
+    throw new IllegalStateException("Insula does not support non-blocking output (setWriteListener)");
+  }
+
+  private boolean accepts() throws IOException {
+    if (failure != null) {
+      throw failure;
+    } else if (ended) {
+      throw new IOException("The request has ended");
+    }
+    return !closed && !response.errorPending;
+  }
+
+  private void drain() throws IOException {
+    send(buffer, 0, count);
+    count = 0;
+  }
+
+  private void send(byte[] bytes, int offset, int length) throws IOException {
+    try {
+      sendHead(declaredLength);
+      call.exchange.write(bytes, offset, length);
+      sent += length;
+    } catch (IOException broken) {
+      throw failed(broken);
+    }
+  }
+
+  private void finish() throws IOException {
+    if (finished) {
+      return;
+    }
+    closed = finished = true;
+    // An empty answer to HEAD says nothing about the length of the answer to GET.
+    boolean lengthIsKnown = count > 0 || !call.request.getMethod().equals("HEAD");
+    int last = declaredLength >= 0 ? (int) Math.min(count, declaredLength - sent) : count;
+    try {
+      sendHead(declaredLength < 0 && lengthIsKnown ? count : declaredLength);
+      call.exchange.finish(buffer, last, response.trailerFields());
+    } catch (IOException broken) {
+      throw failed(broken);
+    }
+  }
+
+  private void sendHead(long length) throws IOException {
+    if (!headSent) {
+      headSent = committed = true;
+      call.exchange.respond(
+          response.getStatus(), response.headFields(), response.getTrailerFields() == null ? length : -1);
+    }
+  }
+
+  private IOException failed(IOException broken) {
+    finished = true;
+    failure = broken;
+    call.noticed(broken);
+    return broken;
+  }
+}

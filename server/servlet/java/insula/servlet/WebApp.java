@@ -1,0 +1,88 @@
+package insula.servlet;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import insula.servlet.files.WebRoot;
+import insula.servlet.http.Exchange;
+import java.io.File;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * One version of one app: the parts that it is made of, and the methods that web_app.cpp calls. Everything that the
+ * engine knows of an app hangs from here and nothing is static, so dropping this object drops the app.
+ */
+final class WebApp {
+  final Host host;
+  final String contextPath;
+  final ClassLoader loader;
+  final WebRoot root;
+  final File tempFolder;
+
+  final Listeners listeners = new Listeners(this);
+  final ServletMap servletMap = new ServletMap(this);
+  final FilterMap filterMap = new FilterMap();
+  final ErrorPages errorPages = new ErrorPages();
+  final Constraints constraints = new Constraints();
+  final Sessions sessions = new Sessions(this);
+  final Map<String, String> mediaTypes = new HashMap<>();
+  final Map<String, String> localeEncodings = new HashMap<>();
+  final Components components = new Components(this);
+  final AppContext context;
+  final Lifecycle lifecycle = new Lifecycle(this);
+  /** The asynchronous calls, by the id of their exchange. */
+  final Map<Long, Call> suspended = new ConcurrentHashMap<>();
+
+  private WebApp(long id, String name, String contextPath, String folder, String tempFolder, ClassLoader loader) {
+    this.host = new Host(id, name);
+    this.contextPath = contextPath;
+    this.loader = loader;
+    this.root = new WebRoot(folder);
+    this.tempFolder = new File(tempFolder);
+    this.context = new AppContext(this);
+  }
+
+  /** Where C++ puts what the descriptors say, before start. */
+  Object declarations() {
+    return new Declarations(this);
+  }
+
+  /** Null, or why the app cannot start. */
+  String start() {
+    enter();
+    return lifecycle.start();
+  }
+
+  void stop() {
+    enter();
+    lifecycle.stop();
+  }
+
+  /** Whatever the last callback left on this worker, the next starts clean. */
+  void enter() {
+    Thread.interrupted();
+    Thread.currentThread().setContextClassLoader(loader);
+  }
+
+  /** {@code bytes} holds the head and then the canonical path. Returns whether the exchange stays open. */
+  boolean service(long exchange, byte[] bytes, int headLength, long contentLength) {
+    enter();
+    String head = new String(bytes, 0, headLength, ISO_8859_1);
+    String path = new String(bytes, headLength, bytes.length - headLength, UTF_8);
+    return new Call(this, new Exchange(exchange), head, path, contentLength).begin();
+  }
+
+  /** Returns whether the exchange stays open. */
+  boolean resume(long exchange, int event) {
+    enter();
+    Call call = suspended.get(exchange);
+    return call != null && call.resume(Exchange.Event.values()[event]);
+  }
+
+  void runTask(long number) {
+    enter();
+    host.run(number);
+  }
+}

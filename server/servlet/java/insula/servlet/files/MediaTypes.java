@@ -1,0 +1,36 @@
+package insula.servlet.files;
+
+import java.net.URLConnection;
+
+/** The media types of files whose extension the app does not map. */
+public final class MediaTypes {
+  private MediaTypes() {}
+
+  /** The JDK's table is asked last: it lacks the web's newer formats. {@code extension} is in lower case. */
+  public static String of(String extension) {
+    return switch (extension) {
+      case "html", "htm" -> "text/html";
+      case "css", "csv", "vtt" -> "text/" + extension;
+      case "js", "mjs" -> "text/javascript";
+      case "txt" -> "text/plain";
+      case "md" -> "text/markdown";
+      case "ics" -> "text/calendar";
+      case "json", "map" -> "application/json";
+      case "xml", "xsd", "xsl" -> "application/xml";
+      case "pdf", "wasm", "zip", "yaml" -> "application/" + extension;
+      case "xhtml", "atom", "rss", "xslt" -> "application/" + extension + "+xml";
+      case "webmanifest" -> "application/manifest+json";
+      case "jar", "war" -> "application/java-archive";
+      case "png", "gif", "jpeg", "webp", "avif", "bmp" -> "image/" + extension;
+      case "jpg" -> "image/jpeg";
+      case "svg" -> "image/svg+xml";
+      case "ico" -> "image/x-icon";
+      case "woff", "woff2", "ttf", "otf" -> "font/" + extension;
+      case "eot" -> "application/vnd.ms-fontobject";
+      case "mp4", "webm" -> "video/" + extension;
+      case "mp3" -> "audio/mpeg";
+      case "ogg", "flac" -> "audio/" + extension;
+      default -> URLConnection.getFileNameMap().getContentTypeFor("file." + extension);
+    };
+  }
+}

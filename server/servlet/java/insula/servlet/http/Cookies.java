@@ -1,0 +1,69 @@
+package insula.servlet.http;
+
+import jakarta.servlet.http.Cookie;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** RFC 6265. */
+public final class Cookies {
+  private Cookies() {}
+
+  /** Skips what is not a cookie: other software on the same domain may have set it. */
+  public static List<Cookie> parse(List<String> fields) {
+    List<Cookie> cookies = new ArrayList<>();
+    for (String field : fields) {
+      for (String pair : field.split(";")) {
+        int equals = pair.indexOf('=');
+        String name = (equals < 0 ? pair : pair.substring(0, equals)).trim();
+        if (!Syntax.isToken(name)) {
+          continue;
+        }
+        if (cookies.size() == Limits.COOKIES) {
+          throw new Refusal(400, "The request has more than " + Limits.COOKIES + " cookies");
+        }
+        cookies.add(new Cookie(name, equals < 0 ? "" : pair.substring(equals + 1).trim()));
+      }
+    }
+    return cookies;
+  }
+
+  /** The value of a Set-Cookie field. Throws IllegalArgumentException for text that would change its meaning. */
+  public static String format(Cookie cookie) {
+    String value = cookie.getValue() == null ? "" : cookie.getValue();
+    boolean quoted = value.length() > 1 && value.startsWith("\"") && value.endsWith("\"");
+    check(cookie, quoted ? value.substring(1, value.length() - 1) : value, " \",;\\");
+    StringBuilder out = new StringBuilder(cookie.getName()).append('=').append(value);
+    int maxAge = cookie.getMaxAge();
+    if (maxAge >= 0) {
+      long expiry = maxAge == 0 ? 0 : System.currentTimeMillis() + maxAge * 1000L;
+      out.append("; Max-Age=").append(maxAge).append("; Expires=").append(HttpDate.format(expiry));
+    }
+    for (Map.Entry<String, String> attribute : cookie.getAttributes().entrySet()) {
+      String name = attribute.getKey();
+      String text = attribute.getValue();
+      if (name.equalsIgnoreCase("Max-Age") || isFlag(name) && text.equalsIgnoreCase("false")) {
+        continue;
+      }
+      out.append("; ").append(name);
+      if (!isFlag(name) && !text.isEmpty()) {
+        check(cookie, text, ";");
+        out.append('=').append(text);
+      }
+    }
+    return out.toString();
+  }
+
+  private static boolean isFlag(String name) {
+    return name.equalsIgnoreCase("Secure") || name.equalsIgnoreCase("HttpOnly") || name.equalsIgnoreCase("Partitioned");
+  }
+
+  private static void check(Cookie cookie, String text, String forbidden) {
+    for (char c : text.toCharArray()) {
+      if (c < ' ' || c == 0x7f || c > 0xff || forbidden.indexOf(c) >= 0) {
+        throw new IllegalArgumentException(
+            "The cookie " + cookie.getName() + " holds the character " + (int) c + ", which must be encoded");
+      }
+    }
+  }
+}

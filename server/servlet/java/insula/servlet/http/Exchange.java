@@ -1,0 +1,121 @@
+package insula.servlet.http;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+
+/**
+ * The server's side of one request (server/exchange.h). It is named by a number, so an app that keeps a response past
+ * its end gets an IOException and can never reach a later request.
+ */
+public final class Exchange {
+  /** In the order of insula::ExchangeEvent. */
+  public enum Event { WOKEN, TIMEOUT, READABLE, WRITABLE, STOPPING }
+
+  /** The client has gone, stalled or sent a badly framed body. Thrown by exchange_natives.cpp. */
+  public static final class ClientFault extends IOException {
+    private static final long serialVersionUID = 1;
+    /** What to answer, if the client still listens. */
+    public final int status;
+
+    ClientFault(int status, String message) {
+      super(message);
+      this.status = status;
+    }
+  }
+
+  public final long id;
+
+  public Exchange(long id) {
+    this.id = id;
+  }
+
+  /** Waits for at least one byte; -1 at the end of the body. */
+  public int read(byte[] into, int offset, int length) throws IOException {
+    return read(id, into, offset, length);
+  }
+
+  public boolean bodyFinished() {
+    return bodyFinished(id);
+  }
+
+  public RequestFields trailers() {
+    return new RequestFields(trailers(id), 0);
+  }
+
+  public String ip(boolean remote) {
+    return ip(id, remote);
+  }
+
+  public int port(boolean remote) {
+    return port(id, remote);
+  }
+
+  public long connectionId() {
+    return connectionId(id);
+  }
+
+  /** Sets the head, which leaves with the first bytes. A negative length is an unknown one. */
+  public void respond(int status, String fields, long length) throws IOException {
+    respond(id, status, fields.getBytes(ISO_8859_1), length);
+  }
+
+  public void write(byte[] bytes, int offset, int length) throws IOException {
+    write(id, bytes, offset, length);
+  }
+
+  /** Writes the last bytes; {@code trailers} may be null. */
+  public void finish(byte[] bytes, int length, String trailers) throws IOException {
+    finish(id, bytes, length, trailers == null ? null : trailers.getBytes(ISO_8859_1));
+  }
+
+  /** Sends a range of a file as the rest of the body. */
+  public void finishWithFile(String path, long offset, long length) throws IOException {
+    finishWithFile(id, path, offset, length);
+  }
+
+  public void abort() {
+    abort(id);
+  }
+
+  public void suspend() {
+    suspend(id);
+  }
+
+  public void wake() {
+    wake(id);
+  }
+
+  /** Zero or less cancels the timeout. */
+  public void setTimeout(long millis) {
+    setTimeout(id, millis);
+  }
+
+  private static native int read(long id, byte[] into, int offset, int length) throws IOException;
+
+  private static native boolean bodyFinished(long id);
+
+  private static native String trailers(long id);
+
+  private static native String ip(long id, boolean remote);
+
+  private static native int port(long id, boolean remote);
+
+  private static native long connectionId(long id);
+
+  private static native void respond(long id, int status, byte[] fields, long length) throws IOException;
+
+  private static native void write(long id, byte[] bytes, int offset, int length) throws IOException;
+
+  private static native void finish(long id, byte[] bytes, int length, byte[] trailers) throws IOException;
+
+  private static native void finishWithFile(long id, String path, long offset, long length) throws IOException;
+
+  private static native void abort(long id);
+
+  private static native void suspend(long id);
+
+  private static native void wake(long id);
+
+  private static native void setTimeout(long id, long millis);
+}

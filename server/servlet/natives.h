@@ -1,0 +1,35 @@
+// The native methods of the Java engine, one file for each class that has some.
+#pragma once
+
+#include <jni.h>
+
+#include <string_view>
+
+#include "loaders/handle_table.h"
+#include "loaders/loader.h"
+#include "server/exchange.h"
+
+namespace insula::servlet {
+
+// The exchanges that Java is working on.
+inline jni::HandleTable<Exchange>& open_exchanges() { return jni::HandleTable<Exchange>::instance(); }
+
+// Where an app's Java tasks go.
+class TaskQueue {
+ public:
+  virtual ~TaskQueue() = default;
+  virtual void submit(Duration delay, jlong task) = 0;
+};
+
+inline jni::HandleTable<TaskQueue>& task_queues() { return jni::HandleTable<TaskQueue>::instance(); }
+
+// In the order of Host.Level.
+enum class LogLevel { info, warning, error };
+
+// Logs a message that may hold an app's or a client's text. None of its lines can pass for an entry of its own.
+void log_for_app(LogLevel level, std::string_view app, std::string_view message);
+
+void register_exchange_natives(JNIEnv* env, const loaders::Loader& engine);
+void register_host_natives(JNIEnv* env, const loaders::Loader& engine);
+
+}  // namespace insula::servlet

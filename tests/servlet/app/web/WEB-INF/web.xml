@@ -1,0 +1,46 @@
+<web-app xmlns="https://jakarta.ee/xml/ns/jakartaee" version="6.1">
+  <servlet>
+    <servlet-name>echo</servlet-name>
+    <servlet-class>site.Echo</servlet-class>
+    <load-on-startup>1</load-on-startup>
+  </servlet>
+  <servlet-mapping>
+    <servlet-name>echo</servlet-name>
+    <url-pattern>/echo/*</url-pattern>
+    <url-pattern>/echo/exact</url-pattern>
+    <url-pattern>*.do</url-pattern>
+    <url-pattern></url-pattern>
+  </servlet-mapping>
+  <mime-mapping><extension>txt</extension><mime-type>text/x-digits</mime-type></mime-mapping>
+
+  <error-page><error-code>409</error-code><location>/echo/conflict</location></error-page>
+  <error-page><error-code>410</error-code><location>/digits.txt</location></error-page>
+  <error-page><error-code>402</error-code><location>/absent.html</location></error-page>
+  <error-page>
+    <exception-type>java.lang.IllegalArgumentException</exception-type>
+    <location>/echo/argument</location>
+  </error-page>
+
+  <security-constraint>
+    <web-resource-collection>
+      <web-resource-name>staff</web-resource-name>
+      <url-pattern>/echo/staff/*</url-pattern>
+      <url-pattern>/vault/index.html</url-pattern>
+    </web-resource-collection>
+    <auth-constraint><role-name>staff</role-name></auth-constraint>
+  </security-constraint>
+  <security-constraint>
+    <web-resource-collection>
+      <web-resource-name>lobby</web-resource-name>
+      <url-pattern>/echo/staff/lobby</url-pattern>
+    </web-resource-collection>
+  </security-constraint>
+  <security-constraint>
+    <web-resource-collection>
+      <web-resource-name>payment</web-resource-name>
+      <url-pattern>/echo/pay</url-pattern>
+      <http-method>POST</http-method>
+    </web-resource-collection>
+    <user-data-constraint><transport-guarantee>CONFIDENTIAL</transport-guarantee></user-data-constraint>
+  </security-constraint>
+</web-app>

@@ -1,0 +1,76 @@
+"""Which copy of a class or a resource an app gets."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+from harness import wait_until
+from site_app import SharedDaemon, built_entries, pack, site_war
+
+NOTE = "lib/a note+1%.txt"
+
+
+def mark(text, name="lib/Mark"):
+    """The entry of a copy of lib.Mark that is called `name` and says `text`."""
+    data = built_entries()["WEB-INF/classes/lib/Mark.class"]
+    for old, new in ((b"original", text.encode()), (b"lib/Mark", name.encode())):
+        data = data.replace(len(old).to_bytes(2, "big") + old, len(new).to_bytes(2, "big") + new)
+    return {name + ".class": data}
+
+
+def library(text, more=()):
+    manifest = f"Manifest-Version: 1.0\nMulti-Release: true\nImplementation-Version: {text}\n"
+    return pack({"META-INF/MANIFEST.MF": manifest.encode(), NOTE: text.encode(), **mark(text),
+                 **mark(text, "other/Mark"), **dict(more)})
+
+
+class ClassLoading(SharedDaemon):
+    @classmethod
+    def setUpClass(cls):
+        daemon = cls.make_daemon(apps={"parent": {"delegation": "parent-first"},
+                                       "mixed": {"parent_first_packages": ["lib"]}})
+        (daemon.home / "lib").mkdir()
+        (daemon.home / "lib/shared.jar").write_bytes(library("shared"))
+        daemon.start()
+        extras = {**mark("impostor", "javax/xml/XMLConstants"), **mark("impostor", "jakarta/servlet/http/Cookie"),
+                  **mark("impostor", "java/own/Mark"), **mark("own", "jakarta/annotation/Extra"), "bad/Mark.class": b"x",
+                  **mark("base", "mr/Mark"), "META-INF/versions/17/mr/Mark.class": mark("17", "mr/Mark")["mr/Mark.class"]}
+        cls.war = site_war({"WEB-INF/lib/own.jar": library("own", extras), "WEB-INF/classes/" + NOTE: b"classes"})
+        for name in ("child", "parent", "mixed"):
+            daemon.deploy(name, cls.war)
+
+    def ask(self, app, question, name=""):
+        return self.daemon.get(f"/{app}/loader/{question}?name={quote(name)}").text
+
+    def test_delegation_decides_for_classes_and_resources(self):
+        for app, expected in {"child": ["own", "own", "classes", "classes own shared"],
+                              "parent": ["shared", "shared", "shared", "shared classes own"],
+                              "mixed": ["shared", "own", "shared", "shared classes own"]}.items():
+            self.assertEqual([self.ask(app, "new", "lib.Mark"), self.ask(app, "new", "other.Mark"),
+                              self.ask(app, "stream", NOTE), self.ask(app, "all", NOTE)], expected)
+
+    def test_the_jdk_and_the_apis_cannot_be_replaced(self):
+        self.assertEqual(self.ask("child", "is-own", "javax.xml.XMLConstants"), "false")
+        self.assertEqual(self.ask("child", "is-own", "jakarta.servlet.http.Cookie"), "false")
+        self.assertEqual(self.ask("child", "is-own", "java.own.Mark"), "SecurityException")
+        self.assertEqual(self.ask("child", "new", "jakarta.annotation.Extra"), "own")
+
+    def test_the_engine_is_hidden(self):
+        self.assertEqual(self.ask("child", "is-own", "insula.servlet.WebApp"), "ClassNotFoundException")
+
+    def test_manifests_and_bad_classes(self):
+        self.assertEqual(self.ask("child", "version", "lib.Mark"), "own")
+        self.assertEqual(self.ask("child", "new", "mr.Mark"), "17")
+        self.assertEqual(self.ask("child", "new", "bad.Mark"), "ClassFormatError")
+        self.assertEqual(self.ask("child", "parallel"), "true")
+
+    def test_an_undeployed_app_holds_no_file(self):
+        def open_jars():
+            return sum(link.resolve().name.startswith("own.jar")
+                       for link in Path(f"/proc/{self.daemon.process.pid}/fd").iterdir())
+
+        before = open_jars()
+        self.daemon.deploy("brief", self.war)
+        self.ask("brief", "all", NOTE)
+        self.assertGreater(open_jars(), before)
+        self.daemon.admin("DELETE", "/apps/brief")
+        wait_until(lambda: open_jars() == before, "its jar is closed")
