@@ -12,6 +12,11 @@ add_library(insula_vm_settings INTERFACE)
 target_compile_options(insula_vm_settings INTERFACE -fno-strict-aliasing -fwrapv -ffp-contract=off -fno-math-errno
   -Wno-invalid-offsetof)
 
+# ccache passes over whatever uses a precompiled header unless it is told this.
+if(CCACHE)
+  list(INSERT CMAKE_CXX_COMPILER_LAUNCHER 3 CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_DEPEND=1)
+endif()
+
 # One library for each subject, from low to high.
 insula_library(support USES insula_vm_settings fmt::fmt Threads::Threads)
 insula_library(classfile USES insula_support)
@@ -32,3 +37,16 @@ add_library(jvm SHARED $<TARGET_OBJECTS:insula_jdk> $<TARGET_OBJECTS:insula_tena
 target_link_libraries(jvm PUBLIC insula_vm_api PRIVATE insula_tenancy)
 target_link_options(jvm PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
 set_target_properties(jvm PROPERTIES LINK_DEPENDS ${exports})
+
+# The standard headers are most of what each file takes to compile. The linter reads unity files, and none of this.
+if(NOT CMAKE_UNITY_BUILD)
+  target_precompile_headers(insula_support PRIVATE
+    <algorithm> <array> <atomic> <bit> <chrono> <cmath> <condition_variable> <cstring> <deque> <filesystem> <functional>
+    <map> <memory> <mutex> <optional> <ranges> <span> <string> <unordered_map> <unordered_set> <variant> <vector>
+    <fmt/core.h>)
+  get_directory_property(libraries BUILDSYSTEM_TARGETS)
+  list(REMOVE_ITEM libraries insula_support insula_vm_api insula_vm_settings jvm)
+  foreach(library IN LISTS libraries)
+    target_precompile_headers(${library} REUSE_FROM insula_support)
+  endforeach()
+endif()

@@ -21,7 +21,8 @@ namespace {
   STEP(name, access()) STEP(name##_0, access(0)) STEP(name##_1, access(1)) STEP(name##_2, access(2)) STEP(name##_3, access(3))
 
 // Runs the frame until it returns or an exception is thrown in it, which is then pending.
-Slot execute(Thread& self, InterpretedFrame& frame) {
+// Flattened, since a lambda left out of line would force the machine into memory and swell every Java frame.
+[[gnu::flatten]] Slot execute(Thread& self, InterpretedFrame& frame) {
   using Int = std::int32_t;
   using Long = std::int64_t;
   static const void* const handlers[] = {
