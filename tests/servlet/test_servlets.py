@@ -161,6 +161,7 @@ class Servlets(SharedDaemon):
             "type": "ERROR", "error.message": "<b>told</b>", "error.request_uri": "/site/do/response/error"}, 409)
         self.assert_echo(self.send("/do/response/throw-wrapped"), {
             "route": "PATH /echo /argument", "error.exception": "java.lang.NumberFormatException: inner"}, 500)
+        self.assert_echo(self.send("/do/response/error?v=409", b""), {"method": "GET", "error.method": "POST"}, 409)
         reply = self.send("/do/response/error?v=410", b"", "DELETE", Range="bytes=0-1")
         self.assertEqual((reply.status, reply.text), (410, "0123456789"))
 

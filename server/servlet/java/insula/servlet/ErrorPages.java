@@ -80,6 +80,8 @@ final class ErrorPages {
     attributes.put(RequestDispatcher.ERROR_METHOD, request.getMethod());
     attributes.put(RequestDispatcher.ERROR_SERVLET_NAME, request.dispatch.servlet.getName());
     call.response.reopen(status);
+    String method = request.method;
+    request.method = "GET";
     try {
       page.run(call, DispatcherType.ERROR, request, call.response);
       return !call.response.errorPending;
@@ -91,6 +93,8 @@ final class ErrorPages {
         call.response.body.breakOff();
       }
       return call.response.body.committed;
+    } finally {
+      request.method = method;
     }
   }
 

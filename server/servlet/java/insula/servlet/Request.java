@@ -46,9 +46,10 @@ public final class Request implements HttpServletRequest {
   /** The client's own request, and the dispatch that is running. */
   final Dispatch original;
   Dispatch dispatch;
+  /** The client's, but GET while an error page runs. */
+  String method;
 
   private final String head;
-  private final String method;
   private final RequestFields fields;
   private final long contentLength;
   private Map<String, Object> attributes;

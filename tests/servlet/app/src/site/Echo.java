@@ -30,6 +30,7 @@ public class Echo extends HttpServlet {
     PrintWriter out = response.getWriter();
     out.println("route=" + request.getHttpServletMapping().getMappingMatch() + " " + request.getServletPath() + " "
         + request.getPathInfo());
+    out.println("method=" + request.getMethod());
     out.println("type=" + request.getDispatcherType());
     out.println("url=" + request.getRequestURL());
     out.println("locales=" + Collections.list(request.getLocales()));
