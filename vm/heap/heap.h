@@ -1,6 +1,7 @@
 // The heap as the runtime sees it. It knows nothing of threads: the caller stops the world and brings the roots.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -40,6 +41,10 @@ struct AllocationBuffer {
   std::byte* top = nullptr;
   std::byte* end = nullptr;
   std::size_t last_size = 0;  // the heap sizes the next buffer by it
+  std::size_t taken = 0;      // all that the heap has given the thread, less what it has taken back
+
+  // Approximate for another thread that is running.
+  std::size_t allocated_bytes() const { return taken - std::min<std::size_t>(end - top, taken); }
 
   void* try_allocate(std::size_t size) {
     if (size > static_cast<std::size_t>(end - top)) return nullptr;

@@ -33,7 +33,8 @@ void* Spaces::try_allocate(AllocationBuffer& buffer, Tenant& tenant, std::size_t
   tenant.heap_bytes += memory.size();
   tenant.allocated_bytes += memory.size();
   regions_.zero(memory.data(), memory.size());
-  if (replaces_buffer) buffer = {memory.data() + size, memory.data() + memory.size(), refill};
+  buffer.taken += memory.size();
+  if (replaces_buffer) buffer = {memory.data() + size, memory.data() + memory.size(), refill, buffer.taken};
   return memory.data();
 }
 
@@ -110,6 +111,7 @@ void Spaces::give_back(AllocationBuffer& buffer) {
   Tenant& tenant = region.space->tenant;
   tenant.allocated_bytes -= left;
   allocated_bytes_ -= left;
+  buffer.taken -= left;
   if (region.top != end) return;  // it stays as a zeroed gap
   region.top = top;
   tenant.heap_bytes -= left;

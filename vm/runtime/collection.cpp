@@ -56,7 +56,7 @@ void retire_buffers(Vm& vm) {
 }
 
 // Stops the world and runs `work`, unless `is_needless` says then that another thread's pause has done the job.
-void pause_for(Thread& self, FunctionRef<bool()> is_needless, FunctionRef<void(Roots&)> work) {
+void pause_for(Thread& self, std::string_view cause, FunctionRef<bool()> is_needless, FunctionRef<void(Roots&)> work) {
   Vm& vm = self.vm;
   const std::uint64_t unloaded_before = vm.metaspace.classes_unloaded();
   Clock::duration length;
@@ -66,7 +66,9 @@ void pause_for(Thread& self, FunctionRef<bool()> is_needless, FunctionRef<void(R
     retire_buffers(vm);
     vm.monitors.deflate_idle();
     VmRoots roots{vm};
+    HeapStatistics before = vm.heap.statistics();
     work(roots);
+    vm.collection_log.record(cause, stopped.since(), std::move(before), vm.heap.statistics());
     vm.library->after_collection();
     length = Clock::now() - stopped.since();
   }
@@ -78,7 +80,7 @@ void pause_for(Thread& self, FunctionRef<bool()> is_needless, FunctionRef<void(R
 }  // namespace
 
 void collect(Thread& self, const CollectionRequest& request) {
-  pause_for(self, [] { return false; }, [&](Roots& roots) { self.vm.heap.collect(request, roots); });
+  pause_for(self, request.cause, [] { return false; }, [&](Roots& roots) { self.vm.heap.collect(request, roots); });
 }
 
 void while_paused(Thread& self, FunctionRef<void()> work) {
@@ -92,7 +94,7 @@ void* collect_and_allocate(Thread& self, std::size_t size) {
   const std::uint64_t collections_before = heap.collection_count();
   void* memory = nullptr;
   pause_for(
-      self,
+      self, "Allocation Failure",
       [&] {
         if (heap.collection_count() != collections_before) memory = heap.try_allocate(self.buffer, *self.tenant, size);
         return memory != nullptr;

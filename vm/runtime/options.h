@@ -40,7 +40,9 @@ struct Options {
   bool explicit_gc = true;                   // whether System.gc() collects
   unsigned collect_every = 0;                // debug builds: collect at every Nth safepoint
   bool verbose_class = false;
-  bool handle_signals = true;  // false when the host keeps TERM, INT, HUP and QUIT
+  bool handle_signals = true;  // false when the host keeps TERM, INT and HUP
+  bool dumps_heap_when_full = false;
+  std::string heap_dump_path = ".";  // a file or a folder
 
   unsigned top_tier = 4;  // as in -XX:TieredStopAtLevel: 0 only interprets
   bool escape_analysis = true;

@@ -23,6 +23,7 @@ void Thread::poll(const void* stack_pointer) {
 
   const HandleScope scope{*this};
   if (sent_exception != Ref::null) raise(*this, handle(std::exchange(sent_exception, Ref::null)));
+  if (has_memory_fault.exchange(false)) raise(*this, error::internal, "a mapped file was cut short while in use");
   if (reinterpret_cast<std::uintptr_t>(stack_pointer) < overflow_limit) raise_stack_overflow(*this);
 }
 
@@ -60,6 +61,11 @@ void Thread::change_tenant(Tenant& to) {
 }
 
 void Thread::set_status(ThreadStatus new_status) {
+  waits.blocked.end();
+  waits.waited.end();
+  if (new_status != ThreadStatus::runnable) {
+    (new_status == ThreadStatus::blocked ? waits.blocked : waits.waited).begin(vm.times_waits);
+  }
   status.store(new_status, std::memory_order_relaxed);
   if (const Handle thread{&object}) thread.set(vm.known.thread_status, static_cast<std::int32_t>(new_status));
 }

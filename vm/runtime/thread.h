@@ -16,6 +16,7 @@
 #include "heap/heap.h"
 #include "runtime/frame.h"
 #include "runtime/handle.h"
+#include "runtime/wait_statistics.h"
 #include "support/futex.h"
 
 namespace insula::vm {
@@ -126,6 +127,8 @@ class Thread : public HandleStack {
   bool is_reporting_exhaustion = false;
   std::uint32_t hash_state = 0;
   const ClassBeingDefined* defining = nullptr;
+  std::atomic<bool> has_memory_fault{};  // it has touched a mapped file past its end
+  WaitStatistics waits;
 
  private:
   friend class Threads;

@@ -31,7 +31,9 @@ Thread* Threads::add(Vm& vm, Tenant& tenant, bool is_daemon) {
   spare_.pop_back();
   thread.state_ = is_stopped_ ? Thread::stop_requested : 0;
   thread.status = ThreadStatus::runnable;
-  thread.has_permit = false;
+  thread.has_permit = thread.has_memory_fault = false;
+  thread.waits = {};
+  thread.buffer.taken = 0;
   thread.is_daemon = is_daemon;
   thread.jni_env.functions = vm.jni_functions;
   thread.hash_state = static_cast<std::uint32_t>(++started_) * 0x9e37'79b9U | 1;  // any seed but zero

@@ -9,6 +9,7 @@
 #include "model/loader.h"
 #include "model/metaspace.h"
 #include "runtime/class_library.h"
+#include "runtime/collection_log.h"
 #include "runtime/compiler.h"
 #include "runtime/global_handles.h"
 #include "runtime/linking/initialization.h"
@@ -44,6 +45,7 @@ struct Vm : Immovable {
   InitializationLock initialization_lock;
   LoaderConstraints loader_constraints;
   Linkers linkers;
+  CollectionLog collection_log;
 
   // The higher layers, plugged in before the first class is loaded.
   ClassLibrary* library = nullptr;
@@ -51,8 +53,10 @@ struct Vm : Immovable {
   Compiler* compiler = nullptr;  // null if the VM only interprets
   const JNINativeInterface_* jni_functions = nullptr;
   JavaVM* java_vm = nullptr;
+  void (*on_out_of_memory)(Thread& self) = nullptr;  // before the error is thrown
 
   std::atomic<bool> has_modules{};  // access is checked across modules once the module system is up
+  std::atomic<bool> times_waits{};  // whether Thread::waits reads the clock
   std::atomic<std::size_t> metaspace_trigger;
   std::atomic<std::uint64_t> stress_count{};
   std::mutex pause_listener_mutex;
