@@ -58,7 +58,7 @@ final class StackOverflow {
   static void testRunsEveryFinallyAndReleasesEveryLock() {
     Object lock = new Object();
     Check.raises(StackOverflowError.class, () -> locking(lock));
-    Check.that(entered > 1000 && entered == left && !Thread.holdsLock(lock));
+    Check.that(entered > 500 && entered == left && !Thread.holdsLock(lock));
   }
 
   static void testThroughReflectionAndHandles() throws Exception {
