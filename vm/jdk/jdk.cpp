@@ -20,7 +20,9 @@ void Jdk::register_finalizer(Thread& self, Handle object) {
 }
 
 void Jdk::after_collection() {
-  if (const Class* soft = vm_.boot_loader.find_class("java/lang/ref/SoftReference")) {
+  // Early in the boot the class has no statics yet.
+  const Class* soft = vm_.boot_loader.find_class("java/lang/ref/SoftReference");
+  if (soft != nullptr && soft->static_primitives != Ref::null) {
     set_static(*soft, "clock", Slot::of(vm_.heap.soft_reference_clock()));
   }
   if (Thread* handler = reference_handler; handler != nullptr && vm_.heap.has_pending_references()) handler->wake();
