@@ -1,13 +1,13 @@
 # Self-checking Java programs, run on our VM by the JDK's launcher. Each file in programs/ is one test for each mode.
 # A program may open with these comments:
 #   // flags: -Xmx32m    launcher flags
-#   // stress: 500       its -XX:CollectEvery in a Debug build
+#   // stress: 29        its -XX:CollectEvery in a Debug build
 
 # A mode is a name and the flags that select it. To add one, list it here and set flags_<name>.
 set(modes default)
 set(flags_default "")
 
-set(default_stress 200)
+set(default_stress 13)
 set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
 set(export_asm --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED)
 

@@ -1,4 +1,3 @@
-// stress: 1000
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup.ClassOption;
 import java.lang.ref.Reference;

@@ -1,3 +1,4 @@
+// stress: 29
 import java.util.concurrent.TimeUnit;
 
 /** Branches, switches, loops and calls. */

@@ -1,5 +1,5 @@
+// stress: 29
 // flags: -Xmx64m -Xmn4m
-// stress: 5000
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Array;

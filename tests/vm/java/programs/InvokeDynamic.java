@@ -1,4 +1,4 @@
-// stress: 1000
+// stress: 29
 import static java.lang.invoke.MethodType.methodType;
 
 import java.lang.invoke.CallSite;

@@ -1,4 +1,4 @@
-// stress: 2000
+// stress: 29
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Random;

@@ -1,5 +1,5 @@
+// stress: 29
 // flags: --add-opens=java.base/java.util=ALL-UNNAMED
-// stress: 2000
 import java.lang.module.Configuration;
 import java.lang.module.ModuleDescriptor;
 import java.lang.module.ModuleFinder;

@@ -1,4 +1,3 @@
-// stress: 500
 import java.util.ArrayDeque;
 import java.util.Queue;
 

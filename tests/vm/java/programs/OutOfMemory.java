@@ -1,5 +1,5 @@
+// stress: 211
 // flags: -Xmx24m -XX:MaxMetaspaceSize=24m -XX:MaxDirectMemorySize=4m
-// stress: 20000
 import java.lang.ref.SoftReference;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -1,3 +1,4 @@
+// stress: 29
 import java.util.function.Consumer;
 import jdk.internal.org.objectweb.asm.ConstantDynamic;
 import jdk.internal.org.objectweb.asm.Handle;

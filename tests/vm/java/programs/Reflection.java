@@ -1,4 +1,3 @@
-// stress: 500
 import java.io.IOException;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;

@@ -1,5 +1,4 @@
 // flags: -Xss512k
-// stress: 3000
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;

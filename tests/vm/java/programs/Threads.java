@@ -1,4 +1,4 @@
-// stress: 1000
+// stress: 29
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
