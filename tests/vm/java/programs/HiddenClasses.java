@@ -1,4 +1,4 @@
-// stress: 1
+// stress: 3
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodHandles.Lookup.ClassOption;
