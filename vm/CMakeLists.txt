@@ -24,8 +24,9 @@ insula_library(model USES insula_classfile insula_vm_api OpenSSL::Crypto)
 insula_library(heap USES insula_model)
 insula_library(runtime USES insula_heap)
 insula_library(interpreter USES insula_runtime)
+insula_library(jit USES insula_interpreter)
 insula_library(jni USES insula_runtime ${FFI_LIBRARY})
-insula_library(jdk USES insula_interpreter insula_jni ${CMAKE_DL_LIBS})
+insula_library(jdk USES insula_jit insula_jni ${CMAKE_DL_LIBS})
 insula_library(tenancy USES insula_jdk)
 
 target_compile_definitions(insula_jdk PRIVATE

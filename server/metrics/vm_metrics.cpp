@@ -37,6 +37,15 @@ void add_memory(Scrape& scrape, const vm::Statistics& statistics) {
   }
 }
 
+void add_compilers(Scrape& scrape, const vm::CompilerTotals& totals) {
+  for (const auto& [tier, count] :
+       {std::pair{"baseline", totals.baseline_methods}, {"optimized", totals.optimized_methods}}) {
+    scrape.counter("insula_compiled_methods_total", "Methods compiled.", count, {{"tier", tier}});
+  }
+  scrape.counter("insula_compiler_fallbacks_total", "Methods left in a lower tier.", totals.fallbacks);
+  scrape.counter("insula_compiler_discards_total", "Optimized methods discarded.", totals.discards);
+}
+
 void add_threads(Scrape& scrape, const vm::ThreadCounts& threads) {
   scrape.gauge("jvm_threads_current", "Live Java threads.", threads.current);
   scrape.gauge("jvm_threads_daemon", "Live daemon threads.", threads.daemon);
@@ -67,6 +76,7 @@ void add_vm_metrics(Scrape& scrape, const vm::Statistics& statistics) {
   scrape.counter("jvm_classes_unloaded_total", "Classes unloaded.", statistics.classes_unloaded);
   scrape.counter("jvm_compilation_time_seconds_total", "Time spent compiling.",
                  in_seconds(statistics.compilation_time));
+  add_compilers(scrape, statistics.compiler);
 }
 
 }  // namespace insula

@@ -8,6 +8,7 @@
 #include "interpreter/interpreter.h"
 #include "jdk/java_threads.h"
 #include "jdk/jdk.h"
+#include "jit/jit.h"
 #include "jni/interface.h"
 #include "runtime/calls.h"
 #include "runtime/fields.h"
@@ -67,6 +68,7 @@ void learn_classes_and_fields(Thread& self) {
   known.thread_interrupted = field_named<bool>(thread, "interrupted");
 
   known.handle_form = field_named<Handle>(boot_class(self, "java/lang/invoke/MethodHandle"), "form");
+  known.call_site_target = field_named<Handle>(boot_class(self, "java/lang/invoke/CallSite"), "target");
   known.form_entry = field_named<Handle>(boot_class(self, "java/lang/invoke/LambdaForm"), "vmentry");
   known.member_method = field_named<Method*>(boot_class(self, "java/lang/invoke/MemberName"), "vm_target");
 
@@ -144,6 +146,7 @@ Thread& boot(Options options, JavaVM& java_vm) {
   Vm& vm = *new Vm{std::move(options)};
   vm.library = new Jdk{vm};
   vm.interpreter = interpret;
+  if (vm.options.top_tier > 0) vm.compiler = new jit::Jit{vm};
   vm.jni_functions = &jni_function_table();
   vm.java_vm = &java_vm;
   survive_broken_pipes();

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "model/address_space.h"
 #include "support/check.h"
 
 namespace insula::vm {
@@ -70,6 +71,18 @@ void set_collect_every(Options& options, std::string_view period) {
   options.collect_every = parse_number(period, 1);
 }
 
+void set_code_cache_size(Options& options, std::string_view size) {
+  const std::size_t bytes = options.compiler.code_cache_size = parse_size(size);
+  if (bytes < MiB || bytes > address_space::heap - address_space::code)
+    throw BadFlag{"the cache takes from 1m to 256m"};
+}
+
+void stress_compilers(Options& options, std::string_view /*value*/) {
+  options.compiler.baseline_threshold = 2;
+  options.compiler.optimize_threshold = 100;
+  options.compiler.deoptimize_at_random = true;
+}
+
 void refuse_collector(Options& /*options*/, std::string_view /*value*/) {
   throw BadFlag{"this collector is not offered; use -XX:+UseSerialGC"};
 }
@@ -117,6 +130,17 @@ constexpr Flag known_flags[] = {
     {"-XX:TieredStopAtLevel=*", [](Options& o, Value v) { o.top_tier = parse_number(v, 0, 4); }},
     {"-XX:+DoEscapeAnalysis", [](Options& o, Value) { o.escape_analysis = true; }},
     {"-XX:-DoEscapeAnalysis", [](Options& o, Value) { o.escape_analysis = false; }},
+    {"-XX:BaselineThreshold=*", [](Options& o, Value v) { o.compiler.baseline_threshold = parse_number(v, 1); }},
+    {"-XX:CompileThreshold=*",
+     [](Options& o, Value v) { o.compiler.optimize_threshold = parse_number(v, 1, 100'000'000); }},
+    {"-XX:ReservedCodeCacheSize=*", set_code_cache_size},
+    {"-Xbatch", [](Options& o, Value) { o.compiler.batch = true; }},
+    {"-XX:+DeoptimizeALot", [](Options& o, Value) { o.compiler.deoptimize_at_random = true; }},
+    {"-XX:+StressCompilers", stress_compilers},
+    {"-XX:CompileOnly=*", [](Options& o, Value v) { o.compiler.optimize_only = v; }},
+    {"-XX:+PrintCompilation", [](Options& o, Value) { o.compiler.print_compilation = true; }},
+    {"-XX:PrintOptimized=*", [](Options& o, Value v) { o.compiler.print_optimized = v; }},
+    {"-XX:+PerfMap", [](Options& o, Value) { o.compiler.perf_map = true; }},
 
     {"-verbose:gc", [](Options& o, Value) { o.heap.verbose = true; }},
     {"-verbose:class", [](Options& o, Value) { o.verbose_class = true; }},

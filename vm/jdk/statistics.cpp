@@ -67,6 +67,7 @@ Statistics statistics() {
   if (vm.compiler != nullptr) {
     all.pools.push_back(vm.compiler->code_cache_usage());
     all.compilation_time = vm.compiler->compilation_time();
+    all.compiler = vm.compiler->totals();
   }
   for (const MemoryPool& pool : all.pools) {
     if (pool.is_heap) continue;

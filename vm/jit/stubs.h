@@ -28,6 +28,17 @@ enum class RuntimeCall : std::uint8_t {
 };
 inline constexpr std::size_t runtime_call_count = static_cast<std::size_t>(RuntimeCall::raise_class_cast) + 1;
 
+enum class CastOutcome : std::int8_t { unresolved = -1, not_instance = 0, instance = 1, null = 2 };
+
+struct LoopEntry {
+  const Slot* locals;
+  const void* target;
+  std::uint64_t frame_size;
+  std::uint64_t slot_count;  // locals and operands
+  std::int64_t locals_offset;
+  Slot locked;
+};
+
 struct Stubs {
   // --- With a Java call's registers ---
 
@@ -38,11 +49,38 @@ struct Stubs {
   const void* invoke = nullptr;
   // Called with an interface's method of Dispatch::itable in rbx and a receiver that is not null. Selects and calls.
   const void* call_interface = nullptr;
+  // What Method::entry starts as.
+  const void* first_call = nullptr;
+
+  // --- For C++ ---
+
+  // Calls `code` as a compiled caller would.
+  Slot (*enter)(Thread& self, Method& method, const Slot* arguments, std::size_t slots,
+                const void* code) noexcept = nullptr;
+  // The Invoker of a compiled method: enters its Method::entry.
+  Invoker invoker = nullptr;
+  const void* return_from_enter = nullptr;
+  // Jumped to: returns from the compiled frame with rax, or with the pending exception.
+  const std::uint8_t* leave_frame = nullptr;
+
+  // --- For baseline code ---
+
+  const void* slow_path = nullptr;
+  // The next three take a site in r10 and a Ref in rdi, count its class, and keep rax and rdi.
+  // Gives the callee in rbx, or sets the zero flag if it takes the slow path to tell.
+  const void* select_at_site = nullptr;
+  // Give a CastOutcome in edx. The second takes the array's component class in rsi.
+  const void* cast_at_site = nullptr;
+  const void* store_at_site = nullptr;
+  // Entered with a LoopEntry as its arguments: builds a baseline frame, and jumps to a loop header.
+  const void* enter_baseline_loop = nullptr;
 
   // --- For optimized code ---
 
   // Called, with nothing pushed, at a safepoint that names a Trap. Never returns: the interpreter finishes the method.
   const void* trap = nullptr;
+  // What every safepoint of invalid code is overwritten to call.
+  const void* deoptimize = nullptr;
   std::array<const void*, runtime_call_count> runtime_calls{};
 
   const void* operator[](RuntimeCall call) const { return runtime_calls[static_cast<std::size_t>(call)]; }

@@ -35,6 +35,7 @@ Thread* Threads::add(Vm& vm, Tenant& tenant, bool is_daemon) {
   thread.waits = {};
   thread.buffer.taken = 0;
   thread.is_daemon = is_daemon;
+  thread.is_internal = false;
   thread.jni_env.functions = vm.jni_functions;
   thread.hash_state = static_cast<std::uint32_t>(++started_) * 0x9e37'79b9U | 1;  // any seed but zero
   thread.tenant = &tenant;
@@ -42,6 +43,13 @@ Thread* Threads::add(Vm& vm, Tenant& tenant, bool is_daemon) {
   attached_.push_back(&thread);
   peak_ = std::max<std::uint64_t>(peak_, attached_.size());
   return &thread;
+}
+
+Thread* Threads::add_internal(Vm& vm) {
+  Thread* thread = add(vm, vm.system_tenant, true);
+  const std::lock_guard lock{mutex_};
+  if (thread != nullptr) thread->is_internal = true;
+  return thread;
 }
 
 void Threads::adopt(Thread& thread) {
@@ -91,8 +99,10 @@ void Threads::unless_paused(FunctionRef<void()> read) {
 
 ThreadCounts Threads::counts() {
   const std::lock_guard lock{mutex_};
-  ThreadCounts counts{.current = attached_.size(), .peak = peak_, .started = started_};
+  ThreadCounts counts{.peak = peak_, .started = started_};
   for (const Thread* thread : attached_) {
+    if (thread->is_internal) continue;
+    ++counts.current;
     if (thread->is_daemon) ++counts.daemon;
     switch (thread->status.load(std::memory_order_relaxed)) {
       case ThreadStatus::blocked:

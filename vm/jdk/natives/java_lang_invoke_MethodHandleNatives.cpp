@@ -35,8 +35,12 @@ Handle static_field_base(Thread& self, Handle member) {
   return self.handle(statics_of(field_of_member_name(self, member)));
 }
 
-void set_call_site_target(Thread& /*self*/, Handle site, Handle target) {
-  set_field(site, "target", target);
+void set_call_site_target(Thread& self, Handle site, Handle target) {
+  if (self.vm.compiler != nullptr) {
+    self.vm.compiler->set_call_site_target(self, site, target);
+  } else {
+    site.set(self.vm.known.call_site_target, target);
+  }
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 

@@ -66,6 +66,9 @@ class Assembler : public Xbyak::CodeGenerator {
   void jump_unless_subtype(const Reg64& klass, const Class& super, const Reg64& scratch, const Label& target);
   // The same for a class in a register, which survives too.
   void jump_unless_subtype(const Reg64& klass, const Reg64& super, const Reg64& scratch, const Label& target);
+
+ private:
+  void refer_to_stub(std::initializer_list<std::uint8_t> opcode, const void* stub);
 };
 
 }  // namespace insula::vm::jit

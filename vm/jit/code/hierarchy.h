@@ -1,0 +1,16 @@
+// Keeps what sole_concrete_subtype answers from.
+#pragma once
+
+#include "model/class.h"
+#include "support/function_ref.h"
+
+namespace insula::vm::jit {
+
+// `klass` itself, its ancestors and their interfaces.
+void for_each_supertype(Class& klass, FunctionRef<void(Class&)> visit);
+
+void add_to_hierarchy(Class& klass);
+// For a stopped world, while the supertypes still exist.
+void remove_from_hierarchy(Class& klass);
+
+}  // namespace insula::vm::jit

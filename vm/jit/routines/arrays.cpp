@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include "heap/barrier.h"
+#include "jit/routines/binding.h"
+#include "jit/routines/scanning.h"
+#include "model/class.h"
+
+namespace insula::vm::jit {
+namespace {
+
+// Declines a copy that needs each element checked.
+Done copy_array(Object* from, std::int32_t from_index, Object* to, std::int32_t to_index, std::int32_t count) {
+  if (from == nullptr || to == nullptr) return {};
+  const Class& type = to->klass();
+  if (!type.is_array() || (from->class_id() != type.id() && !from->klass().is_subtype_of(type))) return {};
+  if ((from_index | to_index | count) < 0 || count > from->length() - from_index || count > to->length() - to_index) {
+    return {};
+  }
+  const auto bytes = [&](std::int32_t elements) { return static_cast<std::size_t>(elements) << type.element_shift; };
+  const auto* source = &from->at<std::byte>(Object::elements_offset + bytes(from_index));
+  auto* target = &to->at<std::byte>(Object::elements_offset + bytes(to_index));
+  if (type.layout == Shape::Layout::reference_array) {
+    move_references(target, source, bytes(count));
+  } else {
+    std::memmove(target, source, bytes(count));
+  }
+  return done;
+}
+
+template <class T>
+Done fill_range(Array<T> array, std::int32_t begin, std::int32_t end, T value) {
+  const auto range = array.slice(begin, std::int64_t{end} - begin);
+  if (!range) return {};
+  if (sizeof(T) == 1 || value == 0) {
+    std::memset(range->data(), static_cast<int>(value), range->size_bytes());
+    return done;
+  }
+  std::array<T, 32 / sizeof(T)> block;
+  block.fill(value);
+  std::size_t at = 0;
+  for (; at + block.size() <= range->size(); at += block.size()) std::memcpy(&(*range)[at], &block, sizeof block);
+  std::ranges::fill(range->subspan(at), value);
+  return done;
+}
+
+template <class T>
+Done fill_all(Array<T> array, T value) {
+  return array.object != nullptr ? fill_range(array, 0, array.object->length(), value) : Done{};
+}
+
+template <class T>
+std::optional<std::int32_t> mismatch_from(Array<T> left, std::int32_t left_index, Array<T> right,
+                                          std::int32_t right_index, std::int32_t count) {
+  const auto first = left.slice(left_index, count);
+  const auto second = right.slice(right_index, count);
+  if (!first || !second) return {};
+  const std::size_t at = first_difference(first->data(), second->data(), count);
+  return at < first->size() ? static_cast<std::int32_t>(at) : -1;
+}
+
+template <class T>
+std::optional<std::int32_t> mismatch_all(Array<T> left, Array<T> right, std::int32_t count) {
+  return mismatch_from(left, 0, right, 0, count);
+}
+
+template <class T>
+std::int32_t hash_array(Array<T> array) {
+  return array.object != nullptr ? polynomial_hash(1, array.all()) : 0;
+}
+
+}  // namespace
+
+RoutineList array_routines() {
+  using std::int16_t, std::int32_t, std::int64_t, std::int8_t;
+  using enum Effect;
+  constexpr std::string_view arrays = "java/util/Arrays";
+  constexpr std::string_view support = "jdk/internal/util/ArraysSupport";
+  return {
+      routine<copy_array>("java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", writes),
+      routine<fill_all<int8_t>>(arrays, "fill", "([BB)V", writes),
+      routine<fill_all<int8_t>>(arrays, "fill", "([ZZ)V", writes),
+      routine<fill_all<int16_t>>(arrays, "fill", "([CC)V", writes),
+      routine<fill_all<int16_t>>(arrays, "fill", "([SS)V", writes),
+      routine<fill_all<int32_t>>(arrays, "fill", "([II)V", writes),
+      routine<fill_all<int64_t>>(arrays, "fill", "([JJ)V", writes),
+      routine<fill_range<int8_t>>(arrays, "fill", "([BIIB)V", writes),
+      routine<fill_range<int16_t>>(arrays, "fill", "([CIIC)V", writes),
+      routine<fill_range<int32_t>>(arrays, "fill", "([IIII)V", writes),
+      routine<fill_range<int64_t>>(arrays, "fill", "([JIIJ)V", writes),
+      routine<hash_array<int8_t>>(arrays, "hashCode", "([B)I", reads),
+      routine<hash_array<char16_t>>(arrays, "hashCode", "([C)I", reads),
+      routine<hash_array<int32_t>>(arrays, "hashCode", "([I)I", reads),
+      routine<mismatch_all<int8_t>>(support, "mismatch", "([B[BI)I", reads),
+      routine<mismatch_all<char16_t>>(support, "mismatch", "([C[CI)I", reads),
+      routine<mismatch_all<int32_t>>(support, "mismatch", "([I[II)I", reads),
+      routine<mismatch_all<int64_t>>(support, "mismatch", "([J[JI)I", reads),
+      routine<mismatch_from<int8_t>>(support, "mismatch", "([BI[BII)I", reads),
+      routine<mismatch_from<char16_t>>(support, "mismatch", "([CI[CII)I", reads),
+      routine<mismatch_from<int32_t>>(support, "mismatch", "([II[III)I", reads),
+      routine<mismatch_from<int64_t>>(support, "mismatch", "([JI[JII)I", reads),
+  };
+}
+
+}  // namespace insula::vm::jit
