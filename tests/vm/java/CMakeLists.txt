@@ -4,8 +4,11 @@
 #   // stress: 29        its -XX:CollectEvery in a Debug build
 
 # A mode is a name and the flags that select it. To add one, list it here and set flags_<name>.
-set(modes default)
+set(modes default interpreter baseline jit-stress)
 set(flags_default "")
+set(flags_interpreter -Xint)
+set(flags_baseline -XX:TieredStopAtLevel=1 -XX:BaselineThreshold=1)
+set(flags_jit-stress -XX:+StressCompilers)
 
 set(default_stress 13)
 set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
@@ -14,13 +17,19 @@ set(export_asm --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAME
 file(GLOB programs CONFIGURE_DEPENDS programs/*.java)
 file(GLOB support CONFIGURE_DEPENDS support/*.java)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${programs})
-add_custom_command(OUTPUT ${classes}/Check.class
-  COMMAND ${CMAKE_COMMAND} -E rm -rf ${classes}
-  COMMAND ${Java_JAVAC_EXECUTABLE} ${CMAKE_JAVA_COMPILE_FLAGS} -parameters ${export_asm} -XDignore.symbol.file
-          -d ${classes} ${programs} ${support}
-  DEPENDS ${programs} ${support}
-  COMMENT "Compiling the VM's Java tests")
-add_custom_target(vm_java_classes ALL DEPENDS ${classes}/Check.class)
+
+# compile_java_tests(<target> <source>...): into ${classes}.
+function(compile_java_tests target)
+  add_custom_command(OUTPUT ${classes}/Check.class
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${classes}
+    COMMAND ${Java_JAVAC_EXECUTABLE} ${CMAKE_JAVA_COMPILE_FLAGS} -parameters ${export_asm} -XDignore.symbol.file
+            -d ${classes} ${ARGN}
+    DEPENDS ${ARGN}
+    COMMENT "Compiling ${target}")
+  add_custom_target(${target} ALL DEPENDS ${classes}/Check.class)
+endfunction()
+
+compile_java_tests(vm_java_classes ${programs} ${support})
 
 if(NOT TARGET jvm)
   return()

@@ -1,0 +1,23 @@
+# programs/ holds self-checking programs like those of ../java, with the flags that they need to reach compiled code.
+# random/ generates programs and compares the tiers on them.
+insula_test(jit unit USES insula_jit)
+
+set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
+set(export_asm --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED)
+
+file(GLOB programs CONFIGURE_DEPENDS programs/*.java)
+file(GLOB others CONFIGURE_DEPENDS random/*.java ../java/support/*.java)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${programs})
+compile_java_tests(vm_jit_classes ${programs} ${others})
+add_dependencies(vm_debug_checks vm_jit_classes)
+
+foreach(source IN LISTS programs)
+  add_java_test(${source} jit)
+endforeach()
+if(CMAKE_BUILD_TYPE STREQUAL Debug)
+  add_java_test(${CMAKE_CURRENT_SOURCE_DIR}/programs/Deoptimization.java gc-stress -XX:CollectEvery=500)
+endif()
+
+add_test(NAME jit.RandomPrograms
+  COMMAND ${INSULA_JAVA_HOME}/bin/java ${export_asm} -cp ${classes} RandomPrograms $<TARGET_FILE_DIR:jvm> 0 300)
+set_tests_properties(jit.RandomPrograms PROPERTIES LABELS jit TIMEOUT 600)

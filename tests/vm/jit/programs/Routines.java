@@ -1,0 +1,160 @@
+// flags: -XX:BaselineThreshold=1
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Random;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
+
+/** The hand-written routines against plain loops and published vectors, at every length around their block sizes. */
+final class Routines {
+  private static final int LONGEST = 300;
+  private static final HexFormat HEX = HexFormat.of();
+  private static final Random RANDOM = new Random(1);
+
+  static byte[] bytes(int length) {
+    byte[] bytes = new byte[length];
+    RANDOM.nextBytes(bytes);
+    return bytes;
+  }
+
+  static char[] text(int length, int highest) {
+    char[] text = new char[length];
+    for (int i = 0; i < length; i++) text[i] = (char) (highest - RANDOM.nextInt(3));
+    return text;
+  }
+
+  static void testCopiesAndFills() {
+    for (int length = 0; length < LONGEST; length++) {
+      long[] numbers = new long[length + 2];
+      Arrays.fill(numbers, 1, length + 1, -5L);
+      System.arraycopy(numbers, 0, numbers, 1, length + 1);
+      for (int i = 0; i < numbers.length; i++) Check.equal(i < 2 ? 0L : -5L, numbers[i]);
+      char[] letters = new char[length];
+      Arrays.fill(letters, '\u1234');
+      for (char letter : letters) Check.equal('\u1234', letter);
+    }
+  }
+
+  static void testBadArgumentsThrowAsTheyShould() {
+    int[] four = new int[4];
+    for (int round = 0; round < 3; round++) {
+      Check.raises(NullPointerException.class, () -> System.arraycopy(null, 0, four, 0, 0));
+      Check.raises(ArrayStoreException.class, () -> System.arraycopy(new long[4], 0, four, 0, 0));
+      Check.raises(ArrayStoreException.class, () -> System.arraycopy(four, 0, new Object(), 0, 0));
+      Check.raises(ArrayStoreException.class, () -> System.arraycopy(new Object[] {1}, 0, new String[1], 0, 1));
+      Check.raises(ArrayIndexOutOfBoundsException.class, () -> System.arraycopy(four, 1, four, 0, Integer.MAX_VALUE));
+      Check.raises(ArrayIndexOutOfBoundsException.class, () -> System.arraycopy(four, 0, four, 5, 0));
+      Check.raises(ArrayIndexOutOfBoundsException.class, () -> Arrays.fill(four, 0, 5, 1));
+      Check.raises(IllegalArgumentException.class, () -> Arrays.fill(four, 3, 2, 1));
+      Check.raises(NullPointerException.class, () -> Arrays.fill((byte[]) null, (byte) 1));
+    }
+  }
+
+  static void testMismatchesAndHashes() {
+    for (int length = 1; length < 2 * LONGEST; length++) {
+      byte[] first = bytes(length);
+      byte[] second = first.clone();
+      Check.equal(-1, Arrays.mismatch(first, second));
+      int changed = RANDOM.nextInt(length);
+      second[changed]++;
+      Check.equal(changed, Arrays.mismatch(first, second));
+      Check.equal(0, Arrays.mismatch(first, changed, length, second, changed, length));
+      int hash = 1;
+      for (byte one : first) hash = 31 * hash + one;
+      Check.equal(hash, Arrays.hashCode(first));
+    }
+  }
+
+  static void testStrings() {
+    for (int highest : new int[] {'z', 0xff, 0x100, 0xfff0}) {
+      for (int length = 1; length < LONGEST; length++) checkString(text(length, highest));
+    }
+  }
+
+  static void checkString(char[] chars) {
+    String string = new String(chars);
+    Check.equal(chars, string.toCharArray());
+    int hash = 0;
+    for (char one : chars) hash = 31 * hash + one;
+    Check.equal(hash, string.hashCode());
+    Check.that(string.equals(new String(string.getBytes(StandardCharsets.UTF_8), StandardCharsets.UTF_8)));
+    Check.equal(string + '\u4e00', new StringBuilder(string).append('\u4e00').toString());
+
+    byte[] latin1 = string.getBytes(StandardCharsets.ISO_8859_1);
+    for (int i = 0; i < chars.length; i++) Check.equal(chars[i] > 0xff ? (byte) '?' : (byte) chars[i], latin1[i]);
+
+    int changed = RANDOM.nextInt(chars.length);
+    chars[changed] -= 7;
+    String other = new String(chars);
+    Check.that(!string.equals(other));
+    Check.equal(7, string.compareTo(other));
+    Check.equal(-1, string.compareTo(string + 'a'));
+    Check.equal(changed, other.indexOf(chars[changed]));
+    Check.equal(-1, other.indexOf(chars[changed], changed + 1));
+    Check.equal(changed / 2, other.indexOf(other.substring(changed / 2, changed + 1)));
+    Check.equal(-1, string.indexOf(other));
+  }
+
+  static void checkCrc(Checksum checksum, int polynomial, byte[] bytes) {
+    int expected = -1;
+    for (int i = 1; i < bytes.length; i++) {
+      expected ^= bytes[i] & 0xff;
+      for (int bit = 0; bit < 8; bit++) expected = expected >>> 1 ^ (expected & 1) * polynomial;
+    }
+    checksum.update(bytes[1]);
+    checksum.update(bytes, 2, bytes.length - 2);
+    Check.equal(~expected & 0xffff_ffffL, checksum.getValue());
+  }
+
+  static void testChecksums() {
+    for (int length = 2; length < LONGEST; length++) {
+      checkCrc(new CRC32(), 0xedb88320, bytes(length));
+      checkCrc(new CRC32C(), 0x82f63b78, bytes(length));
+    }
+  }
+
+  static String digestOfAMillionLetters(String algorithm) throws Exception {
+    byte[] message = "a".repeat(1_000_000).getBytes(StandardCharsets.US_ASCII);
+    return HEX.formatHex(MessageDigest.getInstance(algorithm).digest(message), 0, 16);
+  }
+
+  static void testDigests() throws Exception {
+    Check.equal("7707d6ae4e027c70eea2a935c2296f21", digestOfAMillionLetters("MD5"));
+    Check.equal("34aa973cd4c4daa4f61eeb2bdbad2731", digestOfAMillionLetters("SHA-1"));
+    Check.equal("cdc76e5c9914fb9281a1c7e284d73e67", digestOfAMillionLetters("SHA-256"));
+    Check.equal("e718483d0ce769644e2e42c7bc15b463", digestOfAMillionLetters("SHA-512"));
+  }
+
+  // FIPS 197, appendix C.
+  static void testAes() throws Exception {
+    String[] expected = {
+        "69c4e0d86a7b0430d8cdb78070b4c55a", "dda97ca4864cdfe06eaf70a0ec0d7191", "8ea2b7ca516745bfeafc49904b496089"};
+    byte[] plain = HEX.parseHex("00112233445566778899aabbccddeeff".repeat(3));
+    for (int size = 0; size < expected.length; size++) {
+      byte[] key = new byte[16 + 8 * size];
+      for (int i = 0; i < key.length; i++) key[i] = (byte) i;
+      Cipher cipher = Cipher.getInstance("AES/ECB/NoPadding");
+      cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"));
+      byte[] secret = cipher.doFinal(plain);
+      Check.equal(expected[size].repeat(3), HEX.formatHex(secret));
+      cipher.init(Cipher.DECRYPT_MODE, new SecretKeySpec(key, "AES"));
+      Check.equal(plain, cipher.doFinal(secret));
+    }
+  }
+
+  // The GCM specification's test case 2.
+  static void testGcm() throws Exception {
+    for (int round = 0; round < 3; round++) {
+      Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
+      cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(new byte[16], "AES"), new GCMParameterSpec(128, new byte[12]));
+      Check.equal("0388dace60b6a392f328c2b971b2fe78ab6e47d42cec13bdf53a67b21257bddf",
+          HEX.formatHex(cipher.doFinal(new byte[16])));
+    }
+  }
+}
