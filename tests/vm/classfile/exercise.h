@@ -71,8 +71,10 @@ inline void check_flow(const ClassImage& image, const MethodInfo& method) {
 
 // Whether the class passes, its assumptions aside.
 inline bool verify_and_map(const ClassImage& image) {
-  const Verdict* fallback = fallback_verdict_of(image);
-  if (verdict_of(image).failure && (fallback == nullptr || fallback->failure)) return false;
+  if (const auto& failure = verdict_of(image).failure) {
+    const Verdict* fallback = fallback_verdict_of(image, *failure);
+    if (fallback == nullptr || fallback->failure) return false;
+  }
   for (const MethodInfo& method : image.methods) {
     if (method.code.bytes != nullptr) check_flow(image, method);
   }

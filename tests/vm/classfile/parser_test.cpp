@@ -93,6 +93,11 @@ TEST(Parser, ChecksTheConstantPool) {
   EXPECT_THAT(parsing(61, call_site), HasSubstr("Missing bootstrap method"));
 }
 
+TEST(Parser, KeepsAngleBracketsOutOfMethodNamesOnly) {
+  EXPECT_EQ(parsing(61, [](ClassBuilder& b) { b.class_("<A>"); }), "accepted");
+  EXPECT_THAT(parsing_method(61, {.name = "<f>", .flags = AccessFlags::native}), HasSubstr("Illegal method name"));
+}
+
 TEST(Parser, WantsIdentifiersOnlyBeforeJava5) {
   const auto dashed = [](ClassBuilder& b) { b.add_field(0, "a-b", "I"); };
   EXPECT_EQ(parsing(49, dashed), "accepted");

@@ -17,7 +17,7 @@ std::string verifying(ClassBuilder builder, const MethodSpec& method) {
   const auto image = builder.parse();
   const std::optional<VerifyFailure>& failure = verdict_of(*image).failure;
   if (!failure) return "verified";
-  return (failure->is_format_error ? "format: " : "") + failure->message;
+  return (failure->flaw == VerifyFailure::Flaw::unsafe_code ? "" : "format: ") + failure->message;
 }
 
 // "A < B" for assignability, "A . member" for protected access.
@@ -171,10 +171,16 @@ TEST(TypeChecking, FallsBackToInferenceOnlyForVersion50) {
     ClassBuilder b{version};
     b.add_method({.code = {jsr, U16{4}, return_, astore_0, ret, 0}});
     const auto image = b.parse();
-    EXPECT_TRUE(verdict_of(*image).failure);
-    const Verdict* fallback = fallback_verdict_of(*image);
+    const Verdict* fallback = fallback_verdict_of(*image, verdict_of(*image).failure.value());
     EXPECT_EQ(fallback != nullptr && !fallback->failure, version == 50);
   }
+}
+
+TEST(TypeChecking, DoesNotFallBackFromAMalformedStackMap) {
+  ClassBuilder b{50};
+  b.add_method({.code = {return_}, .frames = {{128}}});
+  const auto image = b.parse();
+  EXPECT_EQ(fallback_verdict_of(*image, verdict_of(*image).failure.value()), nullptr);
 }
 
 TEST(TypeInference, AsksOfEachMergedClassWhatIsAskedOfTheMerge) {

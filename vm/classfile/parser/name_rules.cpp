@@ -87,7 +87,7 @@ bool NameRules::is_class_name(std::string_view text) const {
 }
 
 bool NameRules::is_class_constant(std::string_view text) const {
-  return text.starts_with('[') ? is_field_descriptor(text) : !text.starts_with('<') && is_class_name(text);
+  return text.starts_with('[') ? is_field_descriptor(text) : is_class_name(text);
 }
 
 bool NameRules::is_field_name(std::string_view text) const {

@@ -122,9 +122,9 @@ void InstructionRules::apply_own_rule(const Instruction& instruction) {
       for (int i = 0; i < instruction.immediate; ++i) pop(Sort::int_);
       return push(types_.of_class_constant(instruction.index));
     case Opcode::arraylength:
-      types_.for_each_alternative(pop_slot(), [&](Type array) {
+      for (const Type operand = pop_slot(); const Type array : types_.alternatives(operand)) {
         if (array != Sort::null && !array.is_array()) refuse_operand(array, "an array");
-      });
+      }
       return push(Sort::int_);
     case Opcode::athrow:
       pop(types_.throwable());
@@ -197,14 +197,14 @@ void InstructionRules::access_array(const Instruction& instruction) {
   pop(Sort::int_);
 
   Type element = letter == 'A' ? Sort::null : Type::of_letter(letter);
-  types_.for_each_alternative(pop_slot(), [&](Type array) {
+  for (const Type operand = pop_slot(); const Type array : types_.alternatives(operand)) {
     if (!takes_array(instruction.opcode - (stores ? Opcode::iastore : Opcode::iaload), array)) {
       refuse_operand(array, "an array of the instruction's type");
     }
     if (instruction.opcode == Opcode::aaload && array != Sort::null) {
       element = types_.merge(element, array.with_dimensions(array.dimensions() - 1));
     }
-  });
+  }
   if (!stores) push(element);
 }
 

@@ -9,9 +9,12 @@
 
 namespace insula::vm {
 
-// A flaw in a method's exception table, variable table or stack maps.
-class BadTable : public BadCode {
- public:
+// A table beside the code names an offset where the right instruction does not start.
+struct BadRange : BadCode {
+  using BadCode::BadCode;
+};
+
+struct BadStackMap : BadCode {
   using BadCode::BadCode;
 };
 

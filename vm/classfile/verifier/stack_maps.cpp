@@ -37,7 +37,7 @@ StackMaps::StackMaps(TypeSystem& types, const Code& code, const StaticConstraint
     frame.bci = bci_at(offset);
     frames_.push_back(frame);
   }
-  if (reader.remaining() != 0) refuse<BadTable>("The StackMapTable attribute is too long");
+  if (reader.remaining() != 0) refuse<BadStackMap>("The StackMapTable attribute is too long");
 }
 
 const StackMaps::Frame& StackMaps::frame_at(Bci bci) const {
@@ -46,13 +46,13 @@ const StackMaps::Frame& StackMaps::frame_at(Bci bci) const {
   return *found;
 }
 
-void StackMaps::refuse_overrun() { refuse<BadTable>("The StackMapTable attribute is too short"); }
+void StackMaps::refuse_overrun() { refuse<BadStackMap>("The StackMapTable attribute is too short"); }
 
 // Turns the previous frame into the next, and gives its offset_delta.
 unsigned StackMaps::read_frame(Reader& reader, Frame& frame) {
   const unsigned form = reader.u8();
   if (form >= frame_form::reserved && form < frame_form::one_operand_extended) {
-    refuse<BadTable>("Reserved stack map frame type {}", form);
+    refuse<BadStackMap>("Reserved stack map frame type {}", form);
   }
   const unsigned delta = form < frame_form::reserved ? form % frame_form::one_operand : reader.u16();
   frame.stack = {};
@@ -72,7 +72,7 @@ unsigned StackMaps::read_frame(Reader& reader, Frame& frame) {
 
 void StackMaps::chop(Frame& frame, unsigned count) const {
   for (; count > 0; --count) {
-    if (frame.locals.size == 0) refuse<BadTable>("A stack map frame drops more locals than there are");
+    if (frame.locals.size == 0) refuse<BadStackMap>("A stack map frame drops more locals than there are");
     frame.locals.size -= slots(frame.locals).back() == Type::Sort::upper_half ? 2 : 1;
   }
   types_.spend(frame.locals.size);
@@ -93,7 +93,7 @@ StackMaps::Run StackMaps::read_types(Reader& reader, Frame& frame, Run inherited
     frame.this_is_uninitialized |= type == Type::Sort::uninitialized_this;
   }
   const Run run{first, static_cast<std::uint32_t>(slots_.size() - first)};
-  if (run.size > max_slots) refuse<BadTable>("A stack map frame is larger than the method's");
+  if (run.size > max_slots) refuse<BadStackMap>("A stack map frame is larger than the method's");
   types_.store(run.size - inherited.size);
   return run;
 }
@@ -102,16 +102,16 @@ Type StackMaps::read_type(Reader& reader) {
   using enum Type::Sort;
   constexpr Type::Sort by_tag[] = {top, int_, float_, double_, long_, null, uninitialized_this, named, uninitialized};
   const unsigned tag = reader.u8();
-  if (tag >= std::size(by_tag)) refuse<BadTable>("Unknown verification type {} in a stack map frame", tag);
+  if (tag >= std::size(by_tag)) refuse<BadStackMap>("Unknown verification type {} in a stack map frame", tag);
   if (by_tag[tag] == named) {
     const std::uint16_t index = reader.u16();
-    if (types_.image().constants.tag(index) != Tag::class_) refuse<BadTable>("Bad class index in a stack map frame");
+    if (types_.image().constants.tag(index) != Tag::class_) refuse<BadStackMap>("Bad class index in a stack map frame");
     return types_.of_class_constant(index);
   }
   if (by_tag[tag] != uninitialized) return by_tag[tag];
   const std::uint16_t offset = reader.u16();
   if (!layout_.starts_instruction(offset) || Opcode{code_.bytes[offset]} != Opcode::new_) {
-    refuse<BadTable>("A stack map frame expects a new at offset {}", offset);
+    refuse<BadRange>("A stack map frame expects a new at offset {}", offset);
   }
   return {uninitialized, offset};
 }

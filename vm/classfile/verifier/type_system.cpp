@@ -110,9 +110,7 @@ std::string TypeSystem::describe(Type type) const {
 bool TypeSystem::assume_subtype(Type from, Type to) {
   if (to.sort() != Type::Sort::named || !from.is_initialized_reference()) return false;
   if (from == Type::Sort::null || to == object_) return true;
-  bool possible = true;
-  for_each_alternative(from, [&](Type each) { possible = possible && assume_named_subtype(each, to); });
-  return possible;
+  return std::ranges::all_of(alternatives(from), [&](Type each) { return assume_named_subtype(each, to); });
 }
 
 bool TypeSystem::assume_named_subtype(Type from, Type to) {
@@ -142,10 +140,10 @@ void TypeSystem::assume_accessible(std::uint16_t member, Type receiver) {
                         : holder == this_class_ || holder.is_array() || image_.super_name == name_of(object_)) {
     return;
   }
-  for_each_alternative(receiver, [&](Type each) {
+  for (const Type each : alternatives(receiver)) {
     const bool clones_array = each.is_array() && holder == object_ && name == "clone";  // which is public in arrays
     if (each != this_class_ && !clones_array) assume(each, {}, member);
-  });
+  }
 }
 
 void TypeSystem::assume(Type from, Type to, std::uint16_t member) {
@@ -155,6 +153,12 @@ void TypeSystem::assume(Type from, Type to, std::uint16_t member) {
   assumptions_.push_back({from.is_array() ? "" : name_of(from), name_of(to), member, method_, bci_.value_or(Bci{0})});
 }
 
+std::span<const Type> TypeSystem::alternatives(const Type& type) {
+  if (type.sort() != Type::Sort::either) return {&type, 1};
+  spend(sets_[type.payload()]->size());
+  return *sets_[type.payload()];
+}
+
 Type TypeSystem::merge(Type one, Type other) {
   if (one == other) return one;
   if (!one.is_initialized_reference() || !other.is_initialized_reference()) return {};
@@ -162,12 +166,7 @@ Type TypeSystem::merge(Type one, Type other) {
   if (other == Type::Sort::null || one == object_) return one;
 
   std::vector<Type> set;
-  for (const Type type : {one, other}) {
-    const std::size_t sorted = set.size();
-    for_each_alternative(type, [&](Type each) { set.push_back(each); });
-    std::inplace_merge(set.begin(), set.begin() + sorted, set.end());
-  }
-  set.erase(std::unique(set.begin(), set.end()), set.end());
+  std::ranges::set_union(alternatives(one), alternatives(other), std::back_inserter(set));
   spend(steps_per_entry);
   const auto [entry, is_new] = set_numbers_.try_emplace(std::move(set), sets_.size());
   if (is_new) {

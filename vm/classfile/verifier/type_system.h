@@ -62,13 +62,8 @@ class TypeSystem : Immovable {
   // The least type that both are assignable to.
   Type merge(Type one, Type other);
 
-  // Gives each type of an `either`, and any other type as it is.
-  template <class Visit>
-  void for_each_alternative(Type type, Visit visit) {
-    if (type.sort() != Type::Sort::either) return visit(type);
-    spend(sets_[type.payload()]->size());
-    for (const Type alternative : *sets_[type.payload()]) visit(alternative);
-  }
+  // The types of an `either`; for any other, a view of `type` itself.
+  std::span<const Type> alternatives(const Type& type);
 
  private:
   // What a constant has been found to mean.

@@ -6,6 +6,7 @@
 namespace insula::vm {
 namespace {
 
+using Flaw = VerifyFailure::Flaw;
 using VerifierPass = void (*)(TypeSystem&, const MethodInfo&);
 
 std::unique_ptr<Verdict> verify_methods(const ClassImage& image, VerifierPass pass) {
@@ -14,17 +15,19 @@ std::unique_ptr<Verdict> verify_methods(const ClassImage& image, VerifierPass pa
   for (std::size_t index = 0; index < image.methods.size() && !verdict->failure; ++index) {
     const MethodInfo& method = image.methods[index];
     if (method.code.bytes == nullptr) continue;
-    const auto fail = [&](const BadCode& flaw, bool is_format_error) {
-      const std::string place = describe_place(image, method, flaw.bci() ? flaw.bci() : types.bci());
-      verdict->failure = {is_format_error, fmt::format("{}, in {}", flaw.what(), place)};
+    const auto fail = [&](const BadCode& cause, Flaw flaw) {
+      const std::string place = describe_place(image, method, cause.bci() ? cause.bci() : types.bci());
+      verdict->failure = {flaw, fmt::format("{}, in {}", cause.what(), place)};
     };
     try {
       types.begin_method(index);
       pass(types, method);
-    } catch (const BadTable& flaw) {
-      fail(flaw, true);
-    } catch (const BadCode& flaw) {
-      fail(flaw, false);
+    } catch (const BadStackMap& cause) {
+      fail(cause, Flaw::malformed_stack_map);
+    } catch (const BadRange& cause) {
+      fail(cause, Flaw::misplaced_range);
+    } catch (const BadCode& cause) {
+      fail(cause, Flaw::unsafe_code);
     }
   }
   verdict->assumptions.shrink_to_fit();
@@ -38,8 +41,8 @@ const Verdict& verdict_of(const ClassImage& image) {
   return image.verdict.get([&] { return verify_methods(image, pass); });
 }
 
-const Verdict* fallback_verdict_of(const ClassImage& image) {
-  if (image.major_version != class_version::java_6) return nullptr;
+const Verdict* fallback_verdict_of(const ClassImage& image, const VerifyFailure& failure) {
+  if (image.major_version != class_version::java_6 || failure.flaw == Flaw::malformed_stack_map) return nullptr;
   return &verdict_of(image).fallback.get([&] { return verify_methods(image, infer_types); });
 }
 

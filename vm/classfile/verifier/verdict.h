@@ -26,8 +26,10 @@ struct Assumption {
 };
 
 struct VerifyFailure {
-  // Flaws in the tables beside the code are a ClassFormatError, the rest a VerifyError.
-  bool is_format_error = false;
+  // Unsafe code is a VerifyError, the others a ClassFormatError. A malformed stack map rules out the fallback.
+  enum class Flaw : std::uint8_t { unsafe_code, misplaced_range, malformed_stack_map };
+
+  Flaw flaw;
   std::string message;
 };
 
@@ -43,8 +45,8 @@ class Verdict : public Derived {
 // By type checking, or by type inference if the file is older than stack maps. Computed once for each image.
 const Verdict& verdict_of(const ClassImage& image);
 
-// A file of version 50 that fails type checking gets a second verdict, by inference. Null for other versions.
-const Verdict* fallback_verdict_of(const ClassImage& image);
+// A file of version 50 whose type checking ended in `failure` gets a second verdict, by inference. Null if it does not.
+const Verdict* fallback_verdict_of(const ClassImage& image, const VerifyFailure& failure);
 
 // "int p.A.size(long) at offset 7 (iadd)"
 std::string describe_place(const ClassImage& image, const MethodInfo& method, std::optional<Bci> bci);
