@@ -94,6 +94,10 @@ TEST_P(BothPasses, SeeObjectsConstructedBeforeUse) {
   EXPECT_THAT(run_constructor({aload_0, invokespecial, constructor_of("A"), return_}), HasSubstr("cannot initialize"));
 }
 
+TEST_P(BothPasses, LetOnlyNewerFilesLockAnUnconstructedObject) {
+  EXPECT_EQ(run("()V", {new_, b.class_("A"), monitorenter, return_}) == "verified", b.major_version > 49);
+}
+
 TEST_P(BothPasses, LetAConstructorSetOnlyItsOwnFieldsEarly) {
   b.add_field(0, "own", "I");
   const auto setting = [&](const std::string& field) {

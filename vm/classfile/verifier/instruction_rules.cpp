@@ -42,7 +42,7 @@ void InstructionRules::apply(const Instruction& instruction) {
   if (op.has(OpInfo::reads_local)) return load(instruction);
   if (op.has(OpInfo::writes_local)) return store(instruction);
   if (op.has(OpInfo::shuffles)) return shuffle(op);
-  apply_listed_effect(op);
+  apply_listed_effect(instruction);
 }
 
 void InstructionRules::push(Type type) {
@@ -81,9 +81,16 @@ void InstructionRules::replace_everywhere(Type before, Type after) {
   std::ranges::replace(frame_.stack, before, after);
 }
 
-void InstructionRules::apply_listed_effect(const OpInfo& op) {
+void InstructionRules::apply_listed_effect(const Instruction& instruction) {
+  const OpInfo& op = instruction.info();
+  // In old class files, an object that is not yet constructed can be tested for null but not compared or locked.
+  const bool takes_uninitialized = pass_ == Pass::checking || instruction.opcode >= Opcode::ifnull;
   for (std::size_t i = op.pops.size(); i-- > 0;) {
-    op.pops[i] == 'A' ? pop_reference() : pop(Type::of_letter(op.pops[i]));
+    if (op.pops[i] != 'A') {
+      pop(Type::of_letter(op.pops[i]));
+    } else {
+      takes_uninitialized ? pop_reference() : pop(types_.object());
+    }
   }
   if (!op.pushes.empty()) push(Type::of_letter(op.pushes.front()));
 }

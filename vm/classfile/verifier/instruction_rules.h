@@ -31,7 +31,7 @@ class InstructionRules {
   [[noreturn]] void refuse_operand(Type found, std::string_view expected) const;
   void replace_everywhere(Type before, Type after);
 
-  void apply_listed_effect(const OpInfo& op);
+  void apply_listed_effect(const Instruction& instruction);
   void apply_own_rule(const Instruction& instruction);
   void load(const Instruction& instruction);
   void store(const Instruction& instruction);

@@ -154,7 +154,7 @@ void StaticConstraints::check_call(const Instruction& call) const {
   const std::uint16_t holder = constants.member_class(call.index);
   const std::string_view holder_name = constants.class_name(holder);
   types_.spend(image_.interface_names.size());
-  if (holder_name == image_.name || holder_name == image_.super_name ||
+  if (types_.of_class_constant(holder) == types_.this_class() || holder_name == image_.super_name ||
       std::ranges::find(image_.interface_names, holder_name) != image_.interface_names.end()) {
     return;
   }

@@ -10,7 +10,7 @@ constexpr std::size_t steps_per_entry = 32;
 
 }  // namespace
 
-TypeSystem::TypeSystem(const ClassImage& image, std::vector<Assumption>& assumptions)
+TypeSystem::TypeSystem(const ClassImage& image, Naming naming, std::vector<Assumption>& assumptions)
     : image_(image),
       assumptions_(assumptions),
       steps_left_(verifier_limits::steps + verifier_limits::steps_per_byte * image.bytes.size()),
@@ -18,7 +18,9 @@ TypeSystem::TypeSystem(const ClassImage& image, std::vector<Assumption>& assumpt
       name_numbers_(image.constants.size() / 4),
       memos_(image.constants.size()),
       object_(named("java/lang/Object")),
-      this_class_(named(image.name)) {}
+      this_class_(named(naming == Naming::hidden ? hidden_self : image.name)) {
+  memos_[image.this_class].type = this_class_;
+}
 
 void TypeSystem::begin_method(std::uint16_t index) {
   method_ = index;

@@ -18,7 +18,7 @@ namespace insula::vm {
 
 class TypeSystem : Immovable {
  public:
-  TypeSystem(const ClassImage& image, std::vector<Assumption>& assumptions);
+  TypeSystem(const ClassImage& image, Naming naming, std::vector<Assumption>& assumptions);
 
   const ClassImage& image() const { return image_; }
 

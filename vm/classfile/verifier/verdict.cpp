@@ -9,9 +9,9 @@ namespace {
 using Flaw = VerifyFailure::Flaw;
 using VerifierPass = void (*)(TypeSystem&, const MethodInfo&);
 
-std::unique_ptr<Verdict> verify_methods(const ClassImage& image, VerifierPass pass) {
+std::unique_ptr<Verdict> verify_methods(const ClassImage& image, Naming naming, VerifierPass pass) {
   auto verdict = std::make_unique<Verdict>();
-  TypeSystem types{image, verdict->assumptions};
+  TypeSystem types{image, naming, verdict->assumptions};
   for (std::size_t index = 0; index < image.methods.size() && !verdict->failure; ++index) {
     const MethodInfo& method = image.methods[index];
     if (method.code.bytes == nullptr) continue;
@@ -36,14 +36,14 @@ std::unique_ptr<Verdict> verify_methods(const ClassImage& image, VerifierPass pa
 
 }  // namespace
 
-const Verdict& verdict_of(const ClassImage& image) {
+const Verdict& verdict_of(const ClassImage& image, Naming naming) {
   const VerifierPass pass = image.major_version >= class_version::java_6 ? check_types : infer_types;
-  return image.verdict.get([&] { return verify_methods(image, pass); });
+  return image.verdict.get([&] { return verify_methods(image, naming, pass); });
 }
 
-const Verdict* fallback_verdict_of(const ClassImage& image, const VerifyFailure& failure) {
+const Verdict* fallback_verdict_of(const ClassImage& image, const VerifyFailure& failure, Naming naming) {
   if (image.major_version != class_version::java_6 || failure.flaw == Flaw::malformed_stack_map) return nullptr;
-  return &verdict_of(image).fallback.get([&] { return verify_methods(image, infer_types); });
+  return &verdict_of(image, naming).fallback.get([&] { return verify_methods(image, naming, infer_types); });
 }
 
 std::string describe_place(const ClassImage& image, const MethodInfo& method, std::optional<Bci> bci) {

@@ -12,6 +12,12 @@
 
 namespace insula::vm {
 
+// Only its `this_class` constant means a hidden class; its name anywhere else means whatever the loader has of that
+// name. A hidden class has an image of its own, so an image is only ever verified one way.
+enum class Naming : bool { by_name, hidden };
+// What assumptions call a hidden class. No other class can have this name.
+inline constexpr std::string_view hidden_self = "[this hidden class]";
+
 struct Assumption {
   // The class of a value; empty for an array.
   std::string_view from;
@@ -43,10 +49,11 @@ class Verdict : public Derived {
 };
 
 // By type checking, or by type inference if the file is older than stack maps. Computed once for each image.
-const Verdict& verdict_of(const ClassImage& image);
+const Verdict& verdict_of(const ClassImage& image, Naming naming = Naming::by_name);
 
 // A file of version 50 whose type checking ended in `failure` gets a second verdict, by inference. Null if it does not.
-const Verdict* fallback_verdict_of(const ClassImage& image, const VerifyFailure& failure);
+const Verdict* fallback_verdict_of(const ClassImage& image, const VerifyFailure& failure,
+                                   Naming naming = Naming::by_name);
 
 // "int p.A.size(long) at offset 7 (iadd)"
 std::string describe_place(const ClassImage& image, const MethodInfo& method, std::optional<Bci> bci);
