@@ -5,6 +5,7 @@
 #include "classfile/attributes.h"
 #include "jdk/java_threads.h"
 #include "runtime/allocation.h"
+#include "runtime/exceptions.h"
 #include "runtime/fields.h"
 #include "runtime/linking/loading.h"
 #include "runtime/vm.h"
@@ -26,6 +27,7 @@ Activation unpack_activation(std::uint64_t packed) {
 struct Snapshot {
   std::vector<Activation> activations;
   std::vector<Handle> mirrors;  // one for each arena that can die
+  bool starts_hidden = false;
 };
 
 // Passes over the newest frames while `is_skipped` holds, and over hidden ones anywhere.
@@ -35,6 +37,7 @@ Snapshot take_snapshot(Thread& self, Thread& thread, std::size_t max_depth,
   std::vector<const Arena*> kept{&self.vm.boot_loader.arena};
   walk_stack(thread, [&](const Activation& activation) {
     if (snapshot.activations.size() == max_depth) return false;
+    if (activation.method.is_hidden && snapshot.activations.empty()) snapshot.starts_hidden = true;
     if (activation.method.is_hidden || (snapshot.activations.empty() && is_skipped(activation.method))) return true;
     snapshot.activations.push_back(activation);
     const Class& holder = *activation.method.holder;
@@ -63,6 +66,11 @@ void record_backtrace(Thread& self, Handle throwable) {
   const Handle backtrace = new_array_of(self, *self.vm.known.object, snapshot.mirrors);
   throwable.set(field_named<Handle>(*self.vm.known.throwable, "backtrace"), backtrace);
   throwable.set(field_named<std::int32_t>(*self.vm.known.throwable, "depth"), depth);
+  // The first recorded frame is then not the one that found the null, so nothing must be explained from it.
+  constexpr std::int32_t message_is_settled = 2;
+  if (snapshot.starts_hidden && type.name == error::null_pointer.name) {
+    set_field(throwable, "extendedMessageState", message_is_settled);
+  }
 }
 
 std::vector<Activation> activations_in(Thread& self, Handle throwable) {
@@ -103,12 +111,16 @@ Handle stack_trace_of(Thread& self, Handle java_thread, std::size_t max_depth) {
     if (thread == nullptr) return {};
     snapshot = take_snapshot(self, *thread, max_depth, [](const Method&) { return false; });
   }
+  return new_stack_trace(self, snapshot->activations);
+}
+
+Handle new_stack_trace(Thread& self, std::span<const Activation> activations) {
   Class& element_class = boot_class(self, "java/lang/StackTraceElement");
   initialize(self, element_class);
-  const Handle trace = new_array_of(self, element_class, static_cast<std::int32_t>(snapshot->activations.size()));
-  for (std::size_t i = 0; i < snapshot->activations.size(); ++i) {
+  const Handle trace = new_array_of(self, element_class, static_cast<std::int32_t>(activations.size()));
+  for (std::size_t i = 0; i < activations.size(); ++i) {
     const Handle element = new_instance(self, element_class);
-    fill_stack_trace_element(self, element, snapshot->activations[i]);
+    fill_stack_trace_element(self, element, activations[i]);
     set_field(element, "declaringClassObject", Handle{});  // only a throwable's elements read it, and then drop it
     trace.set_element(i, element);
   }

@@ -1,6 +1,7 @@
 // Stack traces. A throwable records its frames compactly, and makes StackTraceElements only when asked.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "runtime/thread.h"
@@ -20,5 +21,8 @@ void fill_stack_trace_element(Thread& self, Handle element, const Activation& ac
 
 // A StackTraceElement[], or null unless the thread is alive. Stops the world for another thread.
 Handle stack_trace_of(Thread& self, Handle java_thread, std::size_t max_depth);
+
+// A StackTraceElement[]. The caller keeps the activations' classes alive.
+Handle new_stack_trace(Thread& self, std::span<const Activation> activations);
 
 }  // namespace insula::vm

@@ -6,6 +6,9 @@
 #include <stdexcept>
 
 #include "interpreter/interpreter.h"
+#include "jdk/diagnostics/crash_report.h"
+#include "jdk/diagnostics/heap_dump.h"
+#include "jdk/diagnostics/thread_dump.h"
 #include "jdk/java_threads.h"
 #include "jdk/jdk.h"
 #include "jit/jit.h"
@@ -131,6 +134,7 @@ void initialize_class_library(Thread& self) {
   }
   self.vm.has_modules = true;
   call_static(self, system, {"initPhase3", "()V"});
+  dump_threads_on_quit(self);
 }
 
 std::string describe_with_causes(Thread& self, Handle throwable) {
@@ -149,7 +153,9 @@ Thread& boot(Options options, JavaVM& java_vm) {
   if (vm.options.top_tier > 0) vm.compiler = new jit::Jit{vm};
   vm.jni_functions = &jni_function_table();
   vm.java_vm = &java_vm;
+  if (vm.options.dumps_heap_when_full) vm.on_out_of_memory = dump_exhausted_heap;
   survive_broken_pipes();
+  report_crashes();
 
   Thread& self = *vm.threads.add(vm, vm.system_tenant, false);
   Threads::adopt(self);

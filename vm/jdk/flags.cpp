@@ -145,6 +145,8 @@ constexpr Flag known_flags[] = {
     {"-verbose:gc", [](Options& o, Value) { o.heap.verbose = true; }},
     {"-verbose:class", [](Options& o, Value) { o.verbose_class = true; }},
     {"-verbose", [](Options& o, Value) { o.verbose_class = true; }},
+    {"-XX:+HeapDumpOnOutOfMemoryError", [](Options& o, Value) { o.dumps_heap_when_full = true; }},
+    {"-XX:HeapDumpPath=*", [](Options& o, Value v) { o.heap_dump_path = v; }},
     {"-Xrs", [](Options& o, Value) { o.handle_signals = false; }},
 
     {"-ea*", set_assertions<true>},

@@ -35,7 +35,7 @@ if(NOT TARGET jvm)
   return()
 endif()
 
-add_custom_target(vm_debug_checks DEPENDS jvm vm_java_classes)
+add_custom_target(vm_debug_checks DEPENDS jvm vm_java_classes jni_test)
 
 # The words after "// <key>:" in a program, as a list.
 function(read_header source key result)
@@ -51,7 +51,7 @@ function(add_java_test source mode)
   read_header(${source} flags own_flags)
   add_test(NAME java.${mode}.${program}
     COMMAND ${INSULA_JAVA_HOME}/bin/java -XXaltjvm=$<TARGET_FILE_DIR:jvm> ${ARGN} ${own_flags} ${export_asm}
-            -cp ${classes} Check ${program})
+            -Djava.library.path=${CMAKE_BINARY_DIR}/tests -cp ${classes} Check ${program})
   set_tests_properties(java.${mode}.${program} PROPERTIES
     LABELS ${mode} TIMEOUT 300 PASS_REGULAR_EXPRESSION "${program}: all [1-9][0-9]* cases passed")
 endfunction()

@@ -34,7 +34,7 @@ BYPASSED(GetClassInterfaces) BYPASSED(GetClassMethodsCount) BYPASSED(GetClassMod
 BYPASSED(GetClassSignature) BYPASSED(GetClassSigners) BYPASSED(GetClassTypeAnnotations) BYPASSED(GetDeclaredClasses)
 BYPASSED(GetDeclaringClass) BYPASSED(GetEnclosingMethodInfo) BYPASSED(GetExtendedNPEMessage)
 BYPASSED(GetFieldIxModifiers) BYPASSED(GetFieldTypeAnnotations) BYPASSED(GetInheritedAccessControlContext)
-BYPASSED(GetManagement) BYPASSED(GetMethodIxArgsSize) BYPASSED(GetMethodIxByteCode) BYPASSED(GetMethodIxByteCodeLength)
+BYPASSED(GetMethodIxArgsSize) BYPASSED(GetMethodIxByteCode) BYPASSED(GetMethodIxByteCodeLength)
 BYPASSED(GetMethodIxExceptionIndexes) BYPASSED(GetMethodIxExceptionTableEntry)
 BYPASSED(GetMethodIxExceptionTableLength) BYPASSED(GetMethodIxExceptionsCount) BYPASSED(GetMethodIxLocalsCount)
 BYPASSED(GetMethodIxMaxStack) BYPASSED(GetMethodIxModifiers) BYPASSED(GetMethodIxNameUTF)

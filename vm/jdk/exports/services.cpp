@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "jdk/machine.h"
+#include "jdk/management/beans.h"
 #include "jni/entry.h"
 #include "runtime/linking/loading.h"
 
@@ -31,6 +32,7 @@ JNIEXPORT void* JVM_LoadLibrary(const char* path, jboolean throw_on_failure) {
 JNIEXPORT void JVM_UnloadLibrary(void* library) { dlclose(library); }
 JNIEXPORT void* JVM_FindLibraryEntry(void* library, const char* name) { return dlsym(library, name); }
 
+JNIEXPORT void* JVM_GetManagement(jint /*version*/) { return management::native_interface(); }
 JNIEXPORT jint JVM_ActiveProcessorCount() { return usable_processors(); }
 JNIEXPORT jlong JVM_NanoTime(JNIEnv* /*env*/, jclass /*ignored*/) { return monotonic_nanoseconds(); }
 JNIEXPORT jlong JVM_CurrentTimeMillis(JNIEnv* /*env*/, jclass /*ignored*/) {

@@ -1,0 +1,162 @@
+// flags: -Xmx64m
+import com.sun.management.GarbageCollectionNotificationInfo;
+import com.sun.management.HotSpotDiagnosticMXBean;
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryNotificationInfo;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
+import java.lang.management.MonitorInfo;
+import java.lang.management.ThreadInfo;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.ReentrantLock;
+import javax.management.MBeanServer;
+import javax.management.Notification;
+import javax.management.NotificationEmitter;
+import javax.management.ObjectName;
+import javax.management.RuntimeMBeanException;
+import javax.management.openmbean.CompositeData;
+
+/** The platform beans of java.lang.management and com.sun.management. */
+final class ManagementBeans {
+  static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+  static Object kept;
+
+  static Queue<Notification> listenTo(List<?> emitters) {
+    Queue<Notification> heard = new ConcurrentLinkedQueue<>();
+    for (Object each : emitters)
+      ((NotificationEmitter) each).addNotificationListener((note, unused) -> heard.add(note), null, null);
+    return heard;
+  }
+
+  static MemoryPoolMXBean oldPool() {
+    return ManagementFactory.getMemoryPoolMXBeans()
+        .stream()
+        .filter(pool -> pool.getType() == MemoryType.HEAP && pool.isUsageThresholdSupported())
+        .findAny()
+        .get();
+  }
+
+  static void testEveryAttributeCanBeRead() throws Exception {
+    MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+    int read = 0;
+    for (ObjectName bean : server.queryNames(null, null)) {
+      if (bean.getDomain().equals("jdk.management.jfr"))
+        continue;
+      for (var attribute : server.getMBeanInfo(bean).getAttributes()) {
+        try {
+          server.getAttribute(bean, attribute.getName());
+          read++;
+        } catch (RuntimeMBeanException e) {
+          Check.contains("not supported", e.getCause().getMessage()); // such as a threshold of Eden
+        }
+      }
+    }
+    Check.that(read > 100);
+  }
+
+  static void testRuntime() {
+    Check.that(ManagementFactory.getRuntimeMXBean().getInputArguments().contains("-Xmx64m"));
+    Check.that(ManagementFactory.getRuntimeMXBean().getStartTime() <= System.currentTimeMillis());
+    var options = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
+    Check.equal(String.valueOf(64 << 20), options.getVMOption("MaxHeapSize").getValue());
+    Check.raises(IllegalArgumentException.class, () -> options.getVMOption("Absent"));
+  }
+
+  static void testPoolsAndManagersAgree() {
+    for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
+      Check.that(pool.getMemoryManagerNames().length > 0);
+      for (var manager : ManagementFactory.getMemoryManagerMXBeans()) {
+        Check.equal(List.of(pool.getMemoryManagerNames()).contains(manager.getName()),
+            List.of(manager.getMemoryPoolNames()).contains(pool.getName()));
+      }
+    }
+  }
+
+  static void testThresholdAndPeak() throws InterruptedException {
+    MemoryPoolMXBean pool = oldPool();
+    Queue<Notification> heard = listenTo(List.of(ManagementFactory.getMemoryMXBean()));
+    pool.setCollectionUsageThreshold(24 << 20);
+    kept = new byte[24 << 20];
+    Check.afterCollections(() -> !heard.isEmpty());
+    Check.equal(pool.getName(), MemoryNotificationInfo.from((CompositeData) heard.peek().getUserData()).getPoolName());
+    kept = null;
+    Check.afterCollections(() -> !pool.isCollectionUsageThresholdExceeded());
+    Check.that(pool.getPeakUsage().getUsed() >= 24 << 20);
+    pool.resetPeakUsage();
+    Check.that(pool.getPeakUsage().getUsed() < 24 << 20);
+  }
+
+  static void testCollectionsAreAnnounced() throws InterruptedException {
+    Queue<Notification> heard = listenTo(ManagementFactory.getGarbageCollectorMXBeans());
+    System.gc();
+    Check.eventually(
+        ()
+            -> heard.stream()
+                .map(note -> GarbageCollectionNotificationInfo.from((CompositeData) note.getUserData()))
+                .anyMatch(info
+                    -> info.getGcCause().equals("System.gc()") && info.getGcAction().equals("end of major GC")
+                        && info.getGcInfo().getMemoryUsageAfterGc().get(oldPool().getName()).getUsed() > 0));
+  }
+
+  static void testThreadMeasurements() throws InterruptedException {
+    long before = THREADS.getCurrentThreadAllocatedBytes();
+    for (int i = 0; i < 2000; i++) kept = new byte[i == 0 ? 1 << 20 : 1008];
+    long allocated = THREADS.getCurrentThreadAllocatedBytes() - before;
+    Check.that(allocated >= (1 << 20) + 1999 * 1024 && allocated < (1 << 20) + 2100 * 1024);
+    Check.that(THREADS.getCurrentThreadUserTime() <= THREADS.getCurrentThreadCpuTime());
+    Check.equal(-1L, THREADS.getThreadCpuTime(Long.MAX_VALUE));
+    Check.same(null, THREADS.getThreadInfo(Long.MAX_VALUE));
+
+    THREADS.setThreadContentionMonitoringEnabled(true);
+    long id = Thread.currentThread().getId();
+    long waits = THREADS.getThreadInfo(id).getWaitedCount();
+    Thread.sleep(20);
+    Check.equal(waits + 1, THREADS.getThreadInfo(id).getWaitedCount());
+    Check.that(THREADS.getThreadInfo(id).getWaitedTime() >= 20);
+  }
+
+  static synchronized void lockInTurn(Object monitor, ReentrantLock lock, CountDownLatch go)
+      throws InterruptedException {
+    synchronized (monitor) {
+      go.await();
+      lock.lockInterruptibly();
+    }
+  }
+
+  static void testDeadlockOfAMonitorAndALock() throws InterruptedException {
+    Object monitor = new int[0];
+    ReentrantLock lock = new ReentrantLock();
+    CountDownLatch go = new CountDownLatch(1);
+    Worker first = Worker.start(() -> Check.raises(InterruptedException.class, () -> lockInTurn(monitor, lock, go)))
+                       .reach(Thread.State.WAITING);
+    Check.same(null, THREADS.findDeadlockedThreads());
+    Worker second = Worker.start(() -> {
+      lock.lock();
+      go.countDown();
+      synchronized (monitor) {
+        lock.unlock();
+      }
+    });
+    Check.eventually(() -> THREADS.findDeadlockedThreads() != null);
+    Check.equal(2, THREADS.findDeadlockedThreads().length);
+    Check.same(null, THREADS.findMonitorDeadlockedThreads());
+
+    ThreadInfo[] infos = THREADS.getThreadInfo(new long[] {first.getId(), second.getId()}, true, true);
+    Check.equal(second.getId(), infos[0].getLockOwnerId());
+    Check.equal(first.getId(), infos[1].getLockOwnerId());
+    Check.equal(List.of("[I", "java.lang.Class"),
+        Arrays.stream(infos[0].getLockedMonitors()).map(MonitorInfo::getClassName).sorted().toList());
+    for (MonitorInfo held : infos[0].getLockedMonitors())
+      Check.equal("lockInTurn", held.getLockedStackFrame().getMethodName());
+    Check.equal(0, infos[1].getLockedMonitors().length);
+    Check.equal(infos[0].getLockName(), infos[1].getLockedSynchronizers()[0].toString());
+    first.interrupt();
+    first.finish();
+    second.finish();
+  }
+}
