@@ -1,5 +1,8 @@
 // Turns an optimized frame into interpreted ones, and runs them. They are built below it on the stack; once they are
 // done, the optimized frame returns their result to its caller.
+#include <alloca.h>
+
+#include <memory_resource>
 #include <vector>
 
 #include "classfile/bytecode.h"
@@ -109,7 +112,8 @@ class CapturedFrame {
 // The interpreted frames, outermost first.
 class RebuiltFrames : Immovable {
  public:
-  explicit RebuiltFrames(Thread& self) : self_(self) {}
+  // `room` is on the stack, as the interpreter takes a frame's address for the stack pointer when it polls.
+  RebuiltFrames(Thread& self, std::span<std::byte> room) : self_(self), room_(room.data(), room.size()) {}
 
   // Pushes them on the thread. No safepoint.
   void build(const CapturedFrame& captured) {
@@ -153,7 +157,8 @@ class RebuiltFrames : Immovable {
 
  private:
   Thread& self_;
-  std::vector<InterpretedFrame> frames_;
+  std::pmr::monotonic_buffer_resource room_;
+  std::pmr::vector<InterpretedFrame> frames_{&room_};
   std::vector<std::vector<Slot>> slots_;
 };
 
@@ -165,10 +170,12 @@ void deoptimize(Thread& self, FrameLink& stub, SavedRegisters& registers, const 
   ExitFrame exit{self, stub};
   exit.drop_newest();
 
-  RebuiltFrames frames{self};
+  FrameState state = code.safepoints.state(safepoint);
+  const std::size_t room = state.scopes.size() * sizeof(InterpretedFrame);
+  RebuiltFrames frames{self, {static_cast<std::byte*>(alloca(room)), room}};
   {
     const HandleScope scope{self};
-    CapturedFrame captured{self, code, code.safepoints.state(safepoint), *stub.caller, registers};
+    CapturedFrame captured{self, code, std::move(state), *stub.caller, registers};
     const InlinedScope& innermost = captured.state.scopes.back();
     const bool is_after_call = safepoint.resume == Safepoint::Resume::after_call && !self.has_exception();
     const bool has_returned_object = is_after_call && effect_at(*innermost.method, innermost.bci).pushes_reference;

@@ -97,8 +97,13 @@ void BaselineCompiler::return_from_method() {
   if (method_.flags.is_synchronized()) {
     flush();
     mov(edi, dword[rbp + locked_offset]);
+    // A frame that goes on from a deoptimized loop has no lock: the frame that entered the loop still has it.
+    Label unlocked;
+    test(edi, edi);
+    jz(unlocked);
     unlock_object(rdi, rcx, begin_stop(slots).entry);
     end_stop();
+    L(unlocked);
   }
   if (slots > 0) load(rax, slots - 1);
   narrow(rax, method_.result);
