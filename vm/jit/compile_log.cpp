@@ -10,12 +10,6 @@
 namespace insula::vm::jit {
 namespace {
 
-constexpr std::string_view trap_names[] = {"none",        "unreached",        "unresolved", "null_check",
-                                           "range_check", "division_by_zero", "cast_check", "type_guess",
-                                           "null_guess",  "exception",        "loop_guess", "intrinsic",
-                                           "other"};
-static_assert(std::size(trap_names) == static_cast<std::size_t>(Trap::other) + 1);
-
 std::string_view tier_name(Tier tier) { return tier == Tier::baseline ? "baseline" : "optimized"; }
 
 }  // namespace
@@ -56,8 +50,7 @@ void CompileLog::discarded(const Method& method, std::string_view why) {
 }
 
 void CompileLog::trapped(const Method& method, Trap trap, const InlinedScope& where) {
-  discarded(method, fmt::format("{} in {} at {}", trap_names[static_cast<int>(trap)], short_name(*where.method),
-                                offset_of(where.bci)));
+  discarded(method, fmt::format("{} in {} at {}", name_of(trap), short_name(*where.method), offset_of(where.bci)));
 }
 
 void CompileLog::print(std::string_view event, const Method& method, std::string_view detail) const {

@@ -26,6 +26,15 @@ enum class Trap : std::uint8_t {
   other,
 };
 
+constexpr std::string_view name_of(Trap trap) {
+  constexpr std::string_view names[] = {"none",        "unreached",        "unresolved", "null_check",
+                                        "range_check", "division_by_zero", "cast_check", "type_guess",
+                                        "null_guess",  "exception",        "loop_guess", "intrinsic",
+                                        "other"};
+  static_assert(std::size(names) == static_cast<std::size_t>(Trap::other) + 1);
+  return names[static_cast<std::size_t>(trap)];
+}
+
 struct BranchProfile {
   std::uint32_t taken = 0;
   std::uint32_t not_taken = 0;

@@ -1,0 +1,71 @@
+// Moves what does not change in a loop, and runs in most of its rounds, to before it.
+// A guard that moves is a guess, since the loop might have ended before reaching it. It takes the state of the loop's
+// header, so the interpreter runs the loop from its start and throws what is due, when it is due. The builder withholds
+// that state once the guess has failed.
+// Keeps: the CFG. Invariant: a node never passes its anchor.
+#include "jit/opt/analysis/known_memory.h"
+#include "jit/opt/passes/passes.h"
+
+namespace insula::vm::opt {
+namespace {
+
+// Of the header's frequency. Below it, a value costs more by taking a register than it saves.
+constexpr float min_hoisted_share = 0.3F;
+
+class Hoisting {
+ public:
+  Hoisting(Graph& graph, const Loop& loop) : graph_(graph), loop_(loop), effects_(graph, loop) {}
+
+  bool run() {
+    std::size_t moved = 0;
+    for (Block* block : graph_.blocks_of(loop_)) {
+      if (block->frequency < min_hoisted_share * loop_.header->frequency) continue;
+      const bool may_guess = entry_state() != nullptr && runs_every_round(*block);
+      moved += std::erase_if(block->nodes, [&](Node* node) { return try_hoist(*node, may_guess); });
+    }
+    return moved != 0;
+  }
+
+ private:
+  FrameState* entry_state() const { return loop_.preheader().last().state; }
+
+  bool runs_every_round(const Block& block) const {
+    const auto back_edges = std::span{loop_.header->predecessors}.subspan(1);
+    return std::ranges::all_of(back_edges, [&](const Block* latch) { return block.dominates(*latch); });
+  }
+
+  bool is_outside(const Node* node) const {
+    return node->has(trait::floating) ? !node->is(Op::pin) : !loop_.contains(*node->block);
+  }
+
+  bool may_move(const Node& node, bool may_guess) const {
+    if (node.anchor != nullptr && !is_outside(node.anchor)) return false;
+    if (!std::ranges::all_of(node.inputs, [&](const Node* input) { return is_outside(input); })) return false;
+    if (node.is(Op::load_field) || node.is(Op::load_element)) return !node.is_volatile && !effects_.may_change(node);
+    return node.is(Op::guard) ? may_guess : node.has(trait::pure);
+  }
+
+  bool try_hoist(Node& node, bool may_guess) {
+    if (!may_move(node, may_guess)) return false;
+    if (node.is(Op::guard)) {
+      node.state = entry_state();
+      node.trap = Trap::loop_guess;
+    }
+    loop_.preheader().insert_before_last(node);
+    return true;
+  }
+
+  Graph& graph_;
+  const Loop& loop_;
+  const MemoryEffects effects_;
+};
+
+}  // namespace
+
+Changed hoist_invariants(Graph& graph) {
+  bool changed = false;
+  for (const Loop* loop : graph.loops) changed |= Hoisting{graph, *loop}.run();
+  return Changed{changed};
+}
+
+}  // namespace insula::vm::opt
