@@ -64,6 +64,15 @@ TEST(Simplify, DecidesTypeTestsByWhatIsKnownOfTheClass) {
       return)");
 }
 
+TEST(Simplify, KeepsALoadFromNullBehindItsCheck) {
+  expect_pass(simplify, R"(
+    entry:
+      g: guard ne null, null null_check []
+      a: ref = refine ! null @g
+      x: int = load_field .x a
+      return x)");
+}
+
 TEST(Simplify, NumbersValuesAndDropsTheWayThatIsNeverTaken) {
   expect_pass(simplify, R"(
     entry:

@@ -133,8 +133,9 @@ void infer_facts(Node& node) {
 Node* Simplifier::fold(Node& node) {
   switch (node.op) {
     case Op::refine: {
+      // A constant that contradicts the facts keeps its refinement, which keeps its users behind the check that fails.
       Node* value = node.input(0);
-      return value->facts.implies(node.facts) || value->has(trait::floating) ? value : nullptr;
+      return value->facts.implies(node.facts) || (value->is_null() && !node.facts.is_non_null) ? value : nullptr;
     }
     case Op::select:
       if (const auto holds = Conditions::decide(Test::of(node))) return node.input(*holds ? 2 : 3);
