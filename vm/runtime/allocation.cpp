@@ -20,9 +20,11 @@ void* allocate_slowly(Thread& self, const Class& klass, std::size_t size) {
   void* memory = self.buffer.try_allocate(size);
   if (memory == nullptr) memory = self.vm.heap.try_allocate(self.buffer, *self.tenant, size);
   // A collection has just failed to make room, so the error that reports it makes do with what is left.
-  if (memory == nullptr && !self.is_reporting_exhaustion) memory = collect_and_allocate(self, size);
-  if (memory == nullptr) raise_out_of_memory(self, "Java heap space");
-  return memory;
+  if (memory == nullptr && self.is_reporting_exhaustion) raise(self, self.vm.known.out_of_memory);
+  if (memory == nullptr) memory = collect_and_allocate(self, size);
+  if (memory != nullptr) return memory;
+  const ScopedValue reporting{self.is_reporting_exhaustion, true};
+  raise_out_of_memory(self, "Java heap space");
 }
 
 void* allocate(Thread& self, const Class& klass, std::size_t size) {

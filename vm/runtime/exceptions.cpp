@@ -63,8 +63,6 @@ void raise_stack_overflow(Thread& self) {
 
 void raise_out_of_memory(Thread& self, std::string_view what) {
   if (!self.vm.known.out_of_memory) fatal(fmt::format("out of memory while booting: {}", what));
-  if (self.is_reporting_exhaustion) raise(self, self.vm.known.out_of_memory);
-  const ScopedValue reporting{self.is_reporting_exhaustion, true};
   if (self.vm.on_out_of_memory != nullptr) self.vm.on_out_of_memory(self);
   raise(self, error::out_of_memory, what);
 }

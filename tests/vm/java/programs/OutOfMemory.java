@@ -38,6 +38,15 @@ final class OutOfMemory {
     Check.raises(OutOfMemoryError.class, () -> sink = new int[4000][4000]);
   }
 
+  /** Often enough that some of the errors find eden full. */
+  static void testOtherErrorsKeepTheirMessageWhenACollectionIsDue() {
+    for (int i = 0; i < 300; i++) {
+      sink = new byte[30_000];
+      OutOfMemoryError error = Check.raises(OutOfMemoryError.class, () -> sink = new byte[Integer.MAX_VALUE]);
+      Check.contains("exceeds VM limit", error.getMessage());
+    }
+  }
+
   static void testSoftReferencesGoFirst() {
     List<SoftReference<byte[]>> cache = new ArrayList<>();
     for (int i = 0; i < 300; i++) cache.add(new SoftReference<>(new byte[300_000]));
