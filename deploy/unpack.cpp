@@ -169,7 +169,8 @@ class Unpacker {
     if (relative == last_folder_) return;
     fs::path folder = root_;
     for (const fs::path& part : relative) {
-      if (fs::create_directory(folder /= part)) check_entry_count(++created_);
+      folder /= part;
+      if (fs::create_directory(folder)) check_entry_count(++created_);
     }
     last_folder_ = relative;
   }

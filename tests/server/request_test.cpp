@@ -20,7 +20,7 @@ std::string parse_request(std::string_view bytes, const std::function<std::size_
   try {
     while (!parser.is_finished()) {
       if (input.end() == bytes.end()) return "incomplete";
-      input = {input.data(), std::min<std::size_t>(input.size() + next_size(), bytes.end() - input.begin())};
+      input = bytes.substr(input.begin() - bytes.begin(), input.size() + next_size());
       if (!head) head = parser.parse_head(input);
       std::array<char, 3> piece{};
       while (const std::size_t size = head ? parser.parse_body(input, piece) : 0) body.append(piece.data(), size);
