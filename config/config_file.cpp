@@ -174,7 +174,9 @@ Configuration parse_configuration(const std::string& text, const std::filesystem
   try {
     return Schema{}.read(YamlValue{YAML::Load(text), file});
   } catch (const YAML::Exception& error) {
-    throw ConfigError{fmt::format("{}:{}: not valid YAML: {}", file.string(), error.mark.line + 1, error.msg)};
+    const bool has_odd_spaces = text.find("\n\t") != std::string::npos || text.find("\u00a0") != std::string::npos;
+    throw ConfigError{fmt::format("{}:{}: not valid YAML: {}{}", file.string(), error.mark.line + 1, error.msg,
+                                  has_odd_spaces ? ". Replace tabs and no-break spaces with plain spaces." : "")};
   }
 }
 

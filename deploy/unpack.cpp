@@ -124,20 +124,29 @@ class Unpacker {
   }
 
  private:
-  // Refuses, before a byte is written, all that the archive's directory gives away.
-  std::vector<BundleEntry> list() const {
+  // Files come before folders, so that a complaint names a file where it can.
+  std::vector<zip_stat_t> read_directory() const {
     const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(archive_.get(), 0));
     check_entry_count(count);
-    std::vector<BundleEntry> entries;
-    std::uint64_t room = limits_.max_expanded_size.count;
+    std::vector<zip_stat_t> directory(count);
     for (zip_uint64_t index = 0; index < count; ++index) {
-      zip_stat_t stat;
-      if (zip_stat_index(archive_.get(), index, 0, &stat) != 0) {
+      if (zip_stat_index(archive_.get(), index, 0, &directory[index]) != 0) {
         refuse_damaged(fmt::format("entry {}", index), zip_strerror(archive_.get()));
       }
-      BundleEntry entry{index, safe_entry_name(stat.name), stat.size, stat.mtime};
+    }
+    std::ranges::stable_partition(
+        directory, [](std::string_view name) { return !name.ends_with('/'); }, &zip_stat_t::name);
+    return directory;
+  }
+
+  // Refuses, before a byte is written, all that the archive's directory gives away.
+  std::vector<BundleEntry> list() const {
+    std::vector<BundleEntry> entries;
+    std::uint64_t room = limits_.max_expanded_size.count;
+    for (const zip_stat_t& stat : read_directory()) {
+      BundleEntry entry{stat.index, safe_entry_name(stat.name), stat.size, stat.mtime};
       if (entry.name.empty() || entry.name == "." || entry.name.starts_with("__MACOSX/")) continue;
-      if (is_link(index)) refuse_entry(entry.name, "is a symbolic link", "Pack the file that it points to.");
+      if (is_link(entry.index)) refuse_entry(entry.name, "is a symbolic link", "Pack the file that it points to.");
       if (entry.size > room) {
         throw DeployError{
             DeployError::Kind::too_large,

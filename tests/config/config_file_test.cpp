@@ -98,6 +98,7 @@ TEST(ConfigFile, ABadValueGetsItsLineAndWhatWasExpected) {
   EXPECT_THAT(error_in("apps: {/shop: {}}"), HasSubstr("not a valid app name"));
   EXPECT_THAT(error_in("data_dir: a\ndata_dir: b"), HasSubstr(":2: data_dir: this key is given twice"));
   EXPECT_THAT(error_in("vm:\n  heap: 1g\n gc: ]"), StartsWith("etc/insula.yaml:3: not valid YAML"));
+  EXPECT_THAT(error_in("vm:\n\theap: 1g\n\tgc: g1"), HasSubstr("Replace tabs"));
   EXPECT_THAT(error_in(std::string(100'000, '[')), HasSubstr("not valid YAML"));
 }
 

@@ -57,6 +57,7 @@ TEST_F(Unpack, NoEntryLeavesTheBundle) {
     EXPECT_THAT(unpacking({{name, "x"}}), is_refused(bad_bundle, "outside lies outside the bundle")) << name;
   }
   EXPECT_THAT(unpacking({{"link", ".."}, {"link/outside", "x"}}), is_refused(bad_bundle, "link is a symbolic link"));
+  EXPECT_THAT(unpacking({{"../", ""}, {"../outside", "x"}}), is_refused(bad_bundle, "../outside"));
   EXPECT_FALSE(std::filesystem::exists(folder_.path() / "outside"));
 }
 
