@@ -1,7 +1,3 @@
-if(NOT TARGET insula)
-  return()
-endif()
-
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 insula_war(e2e_probe app)
