@@ -55,6 +55,7 @@ class Pipeline {
     RUN(remove_dead_nodes);
     for (int round = 0; round < max_escape_rounds && options_.escape_analysis && RUN(replace_scalars); ++round) {
       RUN(remove_redundant_phis);
+      RUN(eliminate_loads);
       RUN(simplify);
       RUN(remove_dead_nodes);
     }

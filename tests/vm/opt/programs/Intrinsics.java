@@ -64,7 +64,8 @@ public class Intrinsics {
     Hot.agrees(DOUBLES.length, i -> {
       double a = DOUBLES[i];
       return new double[] {Math.abs(a), Math.abs((float) a), Math.sqrt(a), Math.floor(a), Math.ceil(a), Math.rint(a),
-          Double.doubleToRawLongBits(Math.abs(a)), Float.intBitsToFloat(i), (int) a, (long) a, a % 2};
+          Double.doubleToRawLongBits(Math.abs(a)), Float.intBitsToFloat(i), (int) a, (long) a, a % 2,
+          (i * 1e15 - 3e15) % -7, -4.0 * i % 2, 5.0 % i};
     });
   }
 

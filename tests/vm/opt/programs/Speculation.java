@@ -1,3 +1,4 @@
+// flags: -Xmx32m -Xmn2m -XX:MaxTenuringThreshold=0
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -143,6 +144,22 @@ public class Speculation {
 
   static void testArgumentsOnTheStackThatChangePlaces() {
     Hot.agrees(6, n -> many(n, 1L << 40, 1.5f, 0.25, "e", 2, 9.5, "h", -4, 8f));
+  }
+
+  static final class Holder {
+    final byte[] first = new byte[40_000];
+    final byte[] second = new byte[40_000];
+  }
+
+  /** Collections fall between the holder's allocation and its stores, and more of them follow. */
+  static void testNewObjectThatIsOldBeforeItsFieldsAreSet() {
+    Holder[] holders = new Holder[64];
+    for (int i = 0; i < 4000; i++) {
+      Holder old = holders[i % 64];
+      Check.that(old == null || (old.first[0] == (byte) (i - 64) && old.second[9] == (byte) (i - 64)));
+      Holder holder = holders[i % 64] = new Holder();
+      holder.first[0] = holder.second[9] = (byte) i;
+    }
   }
 
   static void testMoreValuesThanRegistersAcrossCollections() {

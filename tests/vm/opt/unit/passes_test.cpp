@@ -391,17 +391,18 @@ TEST(ConvertToSelects, KeepsAPredictableBranch) {
       return clamped)");
 }
 
-TEST(RemoveBarriers, SparesTheNewestObjectUntilASafepoint) {
+TEST(RemoveBarriers, SparesANewInstanceUntilACall) {
   expect_pass(remove_barriers, R"(
     entry:
       old: ref = parameter 0
       a: ref = new_instance A []
+      poll []
   -   store_field .next a, old
   +   store_field .next a, old unmarked
       store_field .next old, a
   -   store_field .next old, null
   +   store_field .next old, null unmarked
-      poll []
+      call []
       store_field .next a, a
       return)");
 }

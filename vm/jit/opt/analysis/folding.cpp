@@ -173,6 +173,7 @@ Node* Simplifier::fold_integer(Node& node) {
   if (a == b && (node.is(Op::sub) || node.is(Op::xor_) || node.is(Op::compare))) return graph_.constant(node.type, 0);
   if (a == b && (node.is(Op::and_) || node.is(Op::or_))) return a;
   if (node.is(Op::sub) && a->is(Op::add) && a->input(0) == b) return a->input(1);
+  if (node.op >= Op::shl && node.op <= Op::rotl && a->is_constant(0)) return a;
   if (node.is(Op::sub) && a->is_constant(0)) return add(Op::neg, node.type, {b});
   return nullptr;
 }

@@ -59,7 +59,8 @@ Node* KnownMemory::find(Graph& graph, const Node& access) const {
   for (const Entry& entry : entries()) {
     if (is_same_place(*entry.access, access)) return entry.value;
   }
-  const bool is_untouched = access.input(0)->origin() == fresh_ && (fresh_written_ & word_bits(access)) == 0;
+  const auto fresh = std::ranges::find(fresh_, access.input(0)->origin(), &Fresh::object);
+  const bool is_untouched = fresh != fresh_.end() && (fresh->written & word_bits(access)) == 0;
   return is_untouched ? graph.constant(type_of(access.kind), 0) : nullptr;
 }
 
@@ -71,19 +72,30 @@ void KnownMemory::update(Node& node) {
   } else if (is_typed_store(node)) {
     note_store(node);
   } else if (node.is_allocation()) {
-    fresh_ = &node;
-    fresh_written_ = 0;
+    std::shift_right(fresh_.begin(), fresh_.end(), 1);
+    fresh_.front() = {&node};
   } else if (writes_any_element(node)) {
     forget_if(is_element_access);
-    fresh_ = nullptr;
+    std::ranges::replace_if(
+        fresh_, [](const Fresh& fresh) { return fresh.object != nullptr && fresh.object->is(Op::new_array); }, Fresh{});
   }
 }
 
 void KnownMemory::note_store(Node& store) {
   forget_if([&](const Node& access) { return may_overlap(access, store); });
-  if (fresh_ != nullptr && !are_distinct(fresh_, store.input(0))) fresh_written_ |= word_bits(store);
+  for (Fresh& fresh : fresh_) {
+    const bool is_like_it = fresh.object != nullptr && fresh.object->is(Op::new_array) == is_element_access(store);
+    if (is_like_it && !are_distinct(fresh.object, store.input(0))) fresh.written |= word_bits(store);
+  }
   Node* value = store.inputs.back();
   if (Range::of(store.kind).contains(value->facts.range)) add({&store, value});  // else the store cuts it short
+}
+
+void KnownMemory::keep_fresh_of(const KnownMemory& other) {
+  for (Fresh& fresh : fresh_) {
+    const auto there = std::ranges::find(other.fresh_, fresh.object, &Fresh::object);
+    fresh = there != other.fresh_.end() ? Fresh{fresh.object, fresh.written | there->written} : Fresh{};
+  }
 }
 
 void KnownMemory::add(Entry entry) {
@@ -93,12 +105,12 @@ void KnownMemory::add(Entry entry) {
 
 void KnownMemory::forget_mutable() {
   forget_if([](const Node& access) { return !access.is_immutable; });
-  fresh_ = nullptr;
+  fresh_ = {};
 }
 
 void KnownMemory::forget(const MemoryEffects& effects) {
   forget_if([&](const Node& access) { return effects.may_change(access); });
-  fresh_ = nullptr;
+  fresh_ = {};
 }
 
 }  // namespace insula::vm::opt

@@ -43,6 +43,8 @@ class KnownMemory {
       const bool all_agree = std::ranges::all_of(values, [&](Node* value) { return value == values.front(); });
       if (Node* value = all_agree ? values.front() : merge(values)) common.add({entry.access, value});
     }
+    common.fresh_ = paths.front()->fresh_;
+    for (const KnownMemory* path : paths) common.keep_fresh_of(*path);
     return common;
   }
 
@@ -56,6 +58,12 @@ class KnownMemory {
     Node* value;
   };
 
+  // A new object, and a bit for each four bytes of it that may no longer be zero.
+  struct Fresh {
+    Node* object = nullptr;
+    std::uint64_t written = 0;
+  };
+
   std::span<const Entry> entries() const { return {entries_.data(), size_}; }
   void add(Entry entry);
   template <class Predicate>
@@ -65,12 +73,11 @@ class KnownMemory {
             entries_.begin();
   }
   void note_store(Node& store);
+  void keep_fresh_of(const KnownMemory& other);
 
   std::array<Entry, 32> entries_;
   std::size_t size_ = 0;
-  // The newest object, and a bit for each four bytes of it that may no longer be zero.
-  Node* fresh_ = nullptr;
-  std::uint64_t fresh_written_ = 0;
+  std::array<Fresh, 4> fresh_{};  // the newest first
 };
 
 // Of an access to a field, or to an element at a constant index.

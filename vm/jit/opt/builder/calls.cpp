@@ -50,6 +50,8 @@ void Parser::invoke() {
   if (!is_static) arguments.front() = null_checked(arguments.front());
   if (is_static || is_special) return call(*resolved, arguments);
   auto* named = holder.resolved[holder.constants().member_class(instruction_.index)].get<Class>(Use::type);
+  if (named != nullptr && named->is_array())
+    arguments.front() = builder_.refine(arguments.front(), Facts::instance_of(named), graph_.pin());
   call_selected(*resolved, named, arguments, profile_.types(bci()));
 }
 

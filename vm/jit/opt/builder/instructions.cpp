@@ -15,10 +15,23 @@ constexpr Kind element_kinds[] = {Kind::int_,      Kind::long_, Kind::float_, Ki
 // A branch needs to have run this often before the way that it never went is left out.
 constexpr std::uint32_t min_count_to_prune = 8;
 
+// Scripting languages do their integer arithmetic in doubles, and fmod takes a step for each bit of the quotient.
+double remainder_of(double a, double b) {
+  constexpr double limit = 0x1p63;
+  if (std::abs(a) < limit && std::abs(b) < limit) {
+    const auto dividend = static_cast<std::int64_t>(a);
+    const auto divisor = static_cast<std::int64_t>(b);
+    if (divisor != 0 && static_cast<double>(dividend) == a && static_cast<double>(divisor) == b) {
+      return std::copysign(static_cast<double>(dividend % divisor), a);
+    }
+  }
+  return std::fmod(a, b);
+}
+
 jit::RoutineResult float_remainder(Slot a, Slot b) { return {Slot::of(std::fmod(a.as<float>(), b.as<float>())), 0}; }
 // A double's second slot takes a register too.
 jit::RoutineResult double_remainder(Slot a, Slot /*unused*/, Slot b) {
-  return {Slot::of(std::fmod(a.as<double>(), b.as<double>())), 0};
+  return {Slot::of(remainder_of(a.as<double>(), b.as<double>())), 0};
 }
 
 const jit::Routine& remainder_routine(Type type) {

@@ -129,10 +129,11 @@ struct Node {
   Kind kind{};
   Trap trap = Trap::none;
   OnThrow on_throw{};
-  bool is_volatile : 1 = false;    // of a load: it is neither dropped nor moved
-  bool is_immutable : 1 = false;   // of a field's access: only a constructor writes the field
-  bool needs_barrier : 1 = false;  // of a store
-  bool is_fused : 1 = false;       // its one user does its work, as an operand of an instruction
+  bool is_volatile : 1 = false;         // of a load: it is neither dropped nor moved
+  bool is_immutable : 1 = false;        // of a field's access: only a constructor writes the field
+  bool needs_barrier : 1 = false;       // of a store
+  bool is_taken_for_young : 1 = false;  // of a new instance: a store into it has no barrier
+  bool is_fused : 1 = false;            // its one user does its work, as an operand of an instruction
   std::uint32_t id = 0;
 
   std::span<Node*> inputs;

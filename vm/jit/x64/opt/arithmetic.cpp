@@ -42,6 +42,7 @@ void Emitter::emit_arithmetic(const Node& node) {
       if (node.kind == Kind::char_) return movzx(result_gpr(), gpr(a).cvt16());
       return node.kind == Kind::byte ? movsx(result_gpr(), gpr(a).cvt8()) : movsx(result_gpr(), gpr(a).cvt16());
     default:
+      if (a->is_fused) return movzx(result_gpr(), memory_at(*a));  // a byte and 255
       if (!try_emit_address_arithmetic(node)) emit_integer_operation(node);
   }
 }

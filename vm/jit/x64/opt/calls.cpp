@@ -1,4 +1,5 @@
 // Calls of Java methods, of routines and of the VM, and traps.
+#include "jit/x64/dispatch.h"
 #include "jit/x64/opt/emitter.h"
 #include "runtime/thread.h"
 
@@ -29,18 +30,39 @@ void Emitter::pass_arguments(const Node& call) {
   move_all(std::move(transfers));
 }
 
+// In line, so that each site's search and target are predicted by themselves. The stub makes a class's first call.
+void Emitter::select_from_itable(const Method& resolved, const Label& returned) {
+  const Reg64 method = reg(jit::method_register);
+  const Label& unselected = out_of_line([this, method, &resolved, &returned] {
+    mov(method, reinterpret_cast<std::uintptr_t>(&resolved));
+    call_stub(stubs_.call_interface);
+    add_safepoint(Resume::after_call);
+    jmp(returned);
+  });
+  load_class(rax, reg(jit::argument_registers.front()));
+  jit::find_interface_table(*this, method, rax, static_cast<std::uint32_t>(resolved.holder->id()), unselected);
+  mov(method, ptr[method + offsetof(InterfaceTable, methods)]);
+  mov(method, ptr[method + sizeof(Method*) * resolved.table_index]);
+  test(method, method);
+  jz(unselected);
+}
+
 void Emitter::emit_call(const Node& node) {
   const Reg64 method = reg(jit::method_register);
   const auto dispatch = static_cast<Dispatch>(node.immediate);
+  Label& returned = new_label();
   pass_arguments(node);
   if (dispatch == Dispatch::vtable) {
     load_class(rax, reg(jit::argument_registers.front()));
     mov(method, ptr[rax + sizeof(Class) + sizeof(Method*) * node.method->table_index]);
+  } else if (dispatch == Dispatch::itable) {
+    select_from_itable(*node.method, returned);
   } else {
     mov(method, reinterpret_cast<std::uintptr_t>(node.method));
   }
-  dispatch == Dispatch::itable ? call_stub(stubs_.call_interface) : call(ptr[method + offsetof(Method, entry)]);
+  call(ptr[method + offsetof(Method, entry)]);
   add_safepoint(Resume::after_call);
+  L(returned);
   check_exception();
   if (node.type != Type::none) move(result(), Place::in(jit::result_register), node.type);
 }
@@ -58,6 +80,15 @@ void Emitter::emit_routine_call(const Node& node) {
 void Emitter::call_runtime(jit::RuntimeCall call, std::span<Node* const> arguments) {
   for (std::size_t i = 2; i-- > 0;) i < arguments.size() ? push_value(arguments[i]) : push(rax);
   enter_runtime(call);
+}
+
+Xbyak::Label& Emitter::slow_path(jit::RuntimeCall call, std::span<Node* const> arguments, const Label& done) {
+  return out_of_line([this, call, arguments, &done] {
+    call_runtime(call, arguments);
+    dirty_cards(*node_, result());
+    for (const Node* object : step_->references) dirty_cards(*object, place_at_safepoint(object));
+    jmp(done);
+  });
 }
 
 void Emitter::enter_runtime(jit::RuntimeCall call) {

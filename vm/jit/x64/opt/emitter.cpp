@@ -205,10 +205,7 @@ void Emitter::emit_node(const Node& node) {
       return jump_if(node, false, trap_label(node.trap));
     case Op::poll: {
       Label& done = new_label();
-      jump_if_poll_due(out_of_line([this, &done] {
-        call_runtime(jit::RuntimeCall::poll, {});
-        jmp(done);
-      }));
+      jump_if_poll_due(slow_path(jit::RuntimeCall::poll, {}, done));
       return L(done);
     }
     case Op::new_instance:

@@ -80,6 +80,7 @@ class Emitter : jit::Assembler {
   Place slot_of(const Node* value) const;
   Place place_of(const Node* value, Register reg) const;
   Place place_of(const Node* value) const { return place_of(value, step_->registers.find(value)); }
+  Place place_at_safepoint(const Node* value) const;
   Place outgoing(std::size_t index) const;
   Place result() const { return Place::in(step_->result); }
   // Of a value that is in a register.
@@ -135,6 +136,7 @@ class Emitter : jit::Assembler {
   void emit_load(const Node& node);
   void emit_store(const Node& node);
   void emit_atomic(const Node& node);
+  void dirty_cards(const Node& instance, Place place);
   void emit_new_instance(const Node& node);
   void emit_new_array(const Node& node);
   void emit_new_multi_array(const Node& node);
@@ -144,11 +146,13 @@ class Emitter : jit::Assembler {
 
   void emit_parameter(const Node& node);
   void pass_arguments(const Node& call);
+  void select_from_itable(const Method& resolved, const Label& returned);
   void emit_call(const Node& node);
   void emit_routine_call(const Node& node);
   // With both arguments pushed.
   void enter_runtime(jit::RuntimeCall call);
   void call_runtime(jit::RuntimeCall call, std::span<Node* const> arguments);
+  Label& slow_path(jit::RuntimeCall call, std::span<Node* const> arguments, const Label& done);
   // Sends an exception where the current node wants it.
   void check_exception();
   void set_pending(const Node* exception);

@@ -102,6 +102,9 @@ class Lowering {
   void select_operands(Node& node) {
     if (node.has(trait::tests)) {
       select_test_operands(node);
+    } else if (node.is(Op::and_) && node.input(1)->is_constant(UINT8_MAX) && is_memory_operand(*node.input(0)) &&
+               node.input(0)->kind == Kind::byte) {
+      fuse(node, 0);
     } else if (is_two_operand_arithmetic(node)) {
       const auto is_operand = [&](std::size_t i) {
         return !node.input(i)->is(Op::length) && is_memory_operand(*node.input(i)) && is_full_width(*node.input(i));
@@ -121,7 +124,8 @@ class Lowering {
     const Node& b = *node.input(1);
     if (is_floating_point(a.type)) return;
     if (is_zero_test(node) &&
-        (a.is(Op::is_subtype) || (a.is(Op::and_) && uses_.get(&a) == 1 && !a.input(1)->is_fused))) {
+        (a.is(Op::is_subtype) || (a.is(Op::and_) && uses_.get(&a) == 1 &&
+                                  std::ranges::none_of(a.inputs, [](const Node* input) { return input->is_fused; })))) {
       fuse(node, 0);
     } else if (is_memory_operand(b) && is_full_width(b)) {
       fuse(node, 1);

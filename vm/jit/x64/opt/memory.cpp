@@ -106,18 +106,21 @@ void Emitter::emit_atomic(const Node& node) {
   if (node.needs_barrier) mark_card(target.getRegExp(), rax);
 }
 
+// A collection may make an instance old between its allocation and a store that has no barrier.
+void Emitter::dirty_cards(const Node& instance, Place place) {
+  if (!instance.is_taken_for_young) return;
+  const std::uint32_t last = instance.klass->instance_size - 1;
+  for (std::uint32_t offset = 0; offset < last + (1 << card_shift); offset += 1 << card_shift) {
+    move(Place::in(jit::Gpr::rax), place, Type::ref);
+    mark_card(in_object(rax, std::min(offset, last)), rax);
+  }
+}
+
 void Emitter::emit_new_instance(const Node& node) {
   const Reg64 object{step_->result};
   Label& done = new_label();
-  allocate(object, node.klass->instance_size, rax, out_of_line([this, &node, object, &done] {
-             call_runtime(RuntimeCall::new_instance, std::array{graph_.class_id(*node.klass)});
-             // It may be old, and its first stores have no barrier.
-             const std::uint32_t last = node.klass->instance_size - 1;
-             for (std::uint32_t offset = 0; offset < last; offset += 1 << card_shift)
-               mark_card(in_object(object, offset), rax);
-             mark_card(in_object(object, last), rax);
-             jmp(done);
-           }));
+  allocate(object, node.klass->instance_size, rax,
+           slow_path(RuntimeCall::new_instance, graph_.copy(std::array{graph_.class_id(*node.klass)}), done));
   mov(dword[object + Object::class_offset], static_cast<std::uint32_t>(node.klass->id()));
   shr(object, ref_shift);
   L(done);
@@ -128,10 +131,7 @@ void Emitter::emit_new_array(const Node& node) {
   const Node* length = node.input(1);
   const Reg64 array{step_->result};
   Label& done = new_label();
-  const Label& slow = out_of_line([this, &node, &done] {
-    call_runtime(RuntimeCall::new_array, node.inputs);
-    jmp(done);
-  });
+  const Label& slow = slow_path(RuntimeCall::new_array, node.inputs, done);
   if (length->is_constant()) {
     allocate(array, Object::array_size(*klass->klass, static_cast<std::int32_t>(length->immediate)), rax, slow);
   } else {
@@ -170,10 +170,7 @@ void Emitter::emit_new_multi_array(const Node& node) {
 
 void Emitter::emit_monitor(const Node& node) {
   Label& done = new_label();
-  const Label& slow = out_of_line([this, &node, &done] {
-    call_runtime(node.is(Op::lock) ? RuntimeCall::lock : RuntimeCall::unlock, node.inputs);
-    jmp(done);
-  });
+  const Label& slow = slow_path(node.is(Op::lock) ? RuntimeCall::lock : RuntimeCall::unlock, node.inputs, done);
   const Reg64 object = gpr64(node.input(0));
   node.is(Op::lock) ? lock_object(object, reg(temporary_register), slow)
                     : unlock_object(object, reg(temporary_register), slow);

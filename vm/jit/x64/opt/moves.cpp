@@ -20,6 +20,11 @@ Emitter::Place Emitter::place_of(const Node* value, Register reg) const {
   return reg != no_register ? Place::in(reg) : slot_of(value);
 }
 
+Emitter::Place Emitter::place_at_safepoint(const Node* value) const {
+  const Register reg = step_->registers.find(value);
+  return place_of(value, (only(reg) & step_->lost) == 0 ? reg : no_register);
+}
+
 Emitter::Place Emitter::outgoing(std::size_t index) const {
   return {Place::Type::memory, static_cast<std::int32_t>(index * sizeof(Slot) - frame_size_)};
 }

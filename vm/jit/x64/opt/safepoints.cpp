@@ -61,10 +61,9 @@ jit::Location Emitter::locate(const Node* value, const FrameState& innermost) co
       return {virtual_object, true,
               std::ranges::find(innermost.snapshots, value, &Snapshot::object) - innermost.snapshots.begin()};
     default:
-      const Register reg = step_->registers.find(value);
-      if ((only(reg) & ~step_->lost) == 0) return {frame, is_reference, slot_of(value).index};
-      return reg < first_xmm ? jit::Location{jit::Location::Type::gpr, is_reference, reg}
-                             : jit::Location{jit::Location::Type::xmm, false, reg - first_xmm};
+      const Place place = place_at_safepoint(value);
+      if (place.is_xmm()) return {jit::Location::Type::xmm, false, place.index - first_xmm};
+      return {place.is_gpr() ? jit::Location::Type::gpr : frame, is_reference, place.index};
   }
 }
 
