@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Runs random programs in each tier and compares the results.
@@ -24,6 +25,8 @@ public final class RandomPrograms {
       "-XX:TieredStopAtLevel=1 -XX:BaselineThreshold=2",
       "-Xbatch -XX:BaselineThreshold=2 -XX:CompileThreshold=24 -XX:+DeoptimizeALot -XX:CompileOnly=Generated",
   };
+
+  static volatile Object garbage;
 
   private RandomPrograms() {}
 
@@ -83,7 +86,18 @@ public final class RandomPrograms {
     return lines;
   }
 
+  /** Makes collections stop the programs at their polls, and not only where they allocate. */
+  private static void litter() {
+    while (true) {
+      for (int i = 0; i < 64; i++) garbage = new byte[16 << 10];
+      LockSupport.parkNanos(2_000_000);
+    }
+  }
+
   private static void runAll(Path file) throws IOException, ReflectiveOperationException {
+    Thread litterer = new Thread(RandomPrograms::litter);
+    litterer.setDaemon(true);
+    litterer.start();
     try (var in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
       while (in.available() > 0) System.out.println(Long.toHexString(run(in.readNBytes(in.readInt()))));
     }
