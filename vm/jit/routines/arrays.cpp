@@ -8,23 +8,69 @@
 namespace insula::vm::jit {
 namespace {
 
+bool lies_within(Object* array, std::int32_t index, std::int32_t count) {
+  return (index | count) >= 0 && count <= array->length() - index;
+}
+
+std::byte* element_address(Object* array, std::size_t index, unsigned element_shift) {
+  return &array->at<std::byte>(Object::elements_offset + (index << element_shift));
+}
+
 // Declines a copy that needs each element checked.
-Done copy_array(Object* from, std::int32_t from_index, Object* to, std::int32_t to_index, std::int32_t count) {
-  if (from == nullptr || to == nullptr) return {};
+[[gnu::noipa]] RoutineResult copy_any_array(Object* from, std::int32_t from_index, Object* to, std::int32_t to_index,
+                                            std::int32_t count) noexcept {
   const Class& type = to->klass();
-  if (!type.is_array() || (from->class_id() != type.id() && !from->klass().is_subtype_of(type))) return {};
-  if ((from_index | to_index | count) < 0 || count > from->length() - from_index || count > to->length() - to_index) {
+  if (!type.is_array() || (from->class_id() != type.id() && !from->klass().is_subtype_of(type)) ||
+      !lies_within(from, from_index, count) || !lies_within(to, to_index, count)) {
+    return declined;
+  }
+  const std::byte* source = element_address(from, from_index, type.element_shift);
+  std::byte* target = element_address(to, to_index, type.element_shift);
+  const std::size_t size = static_cast<std::size_t>(count) << type.element_shift;
+  if (type.layout == Shape::Layout::reference_array) {
+    move_references(target, source, size);
+  } else {
+    std::memmove(target, source, size);
+  }
+  return {};
+}
+
+// Moves from one to two times sizeof(Block) bytes.
+template <class Block>
+void move_ends(std::byte* target, const std::byte* source, std::size_t size) {
+  const auto first = load_unaligned<Block>(source);
+  const auto last = load_unaligned<Block>(source + size - sizeof(Block));
+  std::memcpy(target, &first, sizeof first);
+  std::memcpy(target + size - sizeof(Block), &last, sizeof last);
+}
+
+// Most copies are a few words between arrays of one class. Those call nothing, and so save no register.
+RoutineResult copy_array(Object* from, std::int32_t from_index, Object* to, std::int32_t to_index, std::int32_t count) {
+  using Block [[gnu::vector_size(16)]] = std::uint8_t;
+  if (from == nullptr || to == nullptr) return declined;
+  const Shape& type = to->shape();
+  const std::size_t size = static_cast<std::size_t>(count) << type.element_shift;
+  if (size > 2 * sizeof(Block) || from->class_id() != to->class_id() || !type.is_array()) {
+    return copy_any_array(from, from_index, to, to_index, count);
+  }
+  if (!lies_within(from, from_index, count) || !lies_within(to, to_index, count)) return declined;
+  const std::byte* source = element_address(from, from_index, type.element_shift);
+  std::byte* target = element_address(to, to_index, type.element_shift);
+  if (size >= sizeof(Block)) {
+    move_ends<Block>(target, source, size);
+  } else if (size >= 8) {
+    move_ends<std::uint64_t>(target, source, size);
+  } else if (size >= 4) {
+    move_ends<std::uint32_t>(target, source, size);
+  } else if (size >= 2) {
+    move_ends<std::uint16_t>(target, source, size);
+  } else if (size == 1) {
+    *target = *source;
+  } else {
     return {};
   }
-  const auto bytes = [&](std::int32_t elements) { return static_cast<std::size_t>(elements) << type.element_shift; };
-  const auto* source = &from->at<std::byte>(Object::elements_offset + bytes(from_index));
-  auto* target = &to->at<std::byte>(Object::elements_offset + bytes(to_index));
-  if (type.layout == Shape::Layout::reference_array) {
-    move_references(target, source, bytes(count));
-  } else {
-    std::memmove(target, source, bytes(count));
-  }
-  return done;
+  if (type.layout == Shape::Layout::reference_array) *card_of(target) = *card_of(target + size - 1) = Card::dirty;
+  return {};
 }
 
 template <class T>

@@ -1,5 +1,5 @@
 // Makes a Routine of a C++ function. Its parameters are the Java method's, the receiver first: numbers, Object* and
-// Array<T>. It may decline by giving an empty std::optional.
+// Array<T>. It may decline by giving an empty std::optional, or give the RoutineResult itself.
 #pragma once
 
 #include <optional>
@@ -13,24 +13,29 @@
 
 namespace insula::vm::jit {
 
-// May be null.
-template <class T>
+// An array of Element, seen as one of T. May be null.
+template <class T, class Element = T>
 struct Array {
+  using Value = T;
+
   Object* object;
 
-  // Elements from `begin` on, or nothing unless they all exist. T need not be the array's own element type.
+  // The values from `begin` on, or nothing unless they all exist.
   std::optional<std::span<T>> slice(std::int64_t begin, std::int64_t count) const {
-    if (object == nullptr || begin < 0 || count < 0 || begin + count > size()) return std::nullopt;
+    if (object == nullptr || (begin | count) < 0 || begin + count > std::ssize(all())) return std::nullopt;
     return all().subspan(begin, count);
   }
-  // These two are for an array that is not null.
-  std::int64_t size() const { return (std::int64_t{object->length()} << object->shape().element_shift) / sizeof(T); }
-  std::span<T> all() const { return {&object->at<T>(Object::elements_offset), static_cast<std::size_t>(size())}; }
+  // For an array that is not null.
+  std::span<T> all() const {
+    return {&object->at<T>(Object::elements_offset), object->elements<Element>().size_bytes() / sizeof(T)};
+  }
 };
 
 // The result of a void method that may decline.
 using Done = std::optional<std::monostate>;
 inline constexpr std::monostate done;
+
+inline constexpr RoutineResult declined{{}, 1};
 
 struct NamedRoutine {
   std::string_view holder;
@@ -52,11 +57,12 @@ T unpack(Slot slot) {
   }
 }
 
+inline RoutineResult pack(RoutineResult result) { return result; }
 inline RoutineResult pack(std::monostate) { return {}; }
 RoutineResult pack(auto value) { return {Slot::of(value), 0}; }
 template <class T>
 RoutineResult pack(std::optional<T> value) {
-  return value ? pack(*value) : RoutineResult{{}, 1};
+  return value ? pack(*value) : declined;
 }
 
 template <auto function, class Result, class... Parameters>
@@ -68,14 +74,15 @@ NamedRoutine bind(Result (*)(Parameters...), NamedRoutine named) {
     return starts;
   }();
   static_assert(slots[sizeof...(Parameters) - 1] < argument_registers.size());
-  const auto run = [](Slot a, Slot b, Slot c, Slot d, Slot e, Slot f) noexcept {
+  // Flattened, as a std::optional that is really returned goes through memory and stalls.
+  const auto run = [](Slot a, Slot b, Slot c, Slot d, Slot e, Slot f) noexcept __attribute__((flatten)) {
     const std::array registers{a, b, c, d, e, f};
     return [&]<std::size_t... i>(std::index_sequence<i...>) {
       return pack(function(unpack<Parameters>(registers[slots[i]])...));
     }(std::index_sequence_for<Parameters...>{});
   };
   named.routine.function = reinterpret_cast<const void*>(+run);
-  named.routine.may_decline = requires(Result result) { result.has_value(); };
+  named.routine.may_decline = std::is_same_v<Result, RoutineResult> || requires(Result result) { result.has_value(); };
   return named;
 }
 

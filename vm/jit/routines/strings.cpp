@@ -8,40 +8,45 @@ namespace insula::vm::jit {
 namespace {
 
 using Latin1 = Array<std::uint8_t>;
-using Utf16 = Array<char16_t>;
+using Utf16 = Array<char16_t, std::uint8_t>;
+using Chars = Array<char16_t>;
 
 using NarrowBlock [[gnu::vector_size(16)]] = std::uint8_t;
 using WideBlock [[gnu::vector_size(32)]] = std::uint16_t;
 using NarrowHalfBlock [[gnu::vector_size(8)]] = std::uint8_t;
 using WideHalfBlock [[gnu::vector_size(16)]] = std::uint16_t;
 
-// Elements start at a word, and an object ends at one.
-bool equal_strings(Latin1 left, Latin1 right) {
-  const std::size_t size = left.object->length();
-  if (static_cast<std::size_t>(right.object->length()) != size) return false;
-  const auto differing_bits = [&](std::size_t at) {
-    return left.object->at<std::uint64_t>(Object::elements_offset + at) ^
-           right.object->at<std::uint64_t>(Object::elements_offset + at);
-  };
-  if (size > 32) return std::memcmp(left.all().data(), right.all().data(), size) == 0;
-  std::size_t at = 0;
-  for (; at + 8 <= size; at += 8) {
-    if (differing_bits(at) != 0) return false;
-  }
-  return at == size || differing_bits(at) << 8 * (at + 8 - size) == 0;
+// Elements start at a word and an object ends at one, so whole words can be read.
+std::uint64_t differing_bits(Object* left, Object* right, std::size_t at) {
+  return left->at<std::uint64_t>(Object::elements_offset + at) ^ right->at<std::uint64_t>(Object::elements_offset + at);
 }
 
-template <class Char>
-std::int32_t compare_strings(Array<Char> left, Array<Char> right) {
-  const std::span<Char> first = left.all();
-  const std::span<Char> second = right.all();
+// The first of `size` bytes that differs; or `size` or more, if none does.
+std::size_t first_differing_byte(Object* left, Object* right, std::size_t size) {
+  for (std::size_t at = 0; at < size; at += 8) {
+    if (const std::uint64_t bits = differing_bits(left, right, at)) return at + std::countr_zero(bits) / 8;
+  }
+  return size;
+}
+
+bool equal_strings(Latin1 left, Latin1 right) {
+  const std::size_t size = left.all().size();
+  if (right.all().size() != size) return false;
+  if (size > 64) return std::memcmp(left.all().data(), right.all().data(), size) == 0;
+  return first_differing_byte(left.object, right.object, size) >= size;
+}
+
+template <class Text>
+std::int32_t compare_strings(Text left, Text right) {
+  const auto first = left.all();
+  const auto second = right.all();
   const std::size_t shared = std::min(first.size(), second.size());
-  const std::size_t at = first_difference(first.data(), second.data(), shared);
+  const std::size_t at = first_differing_byte(left.object, right.object, shared * sizeof first[0]) / sizeof first[0];
   return at < shared ? first[at] - second[at] : static_cast<std::int32_t>(first.size() - second.size());
 }
 
-template <class Char>
-std::int32_t hash_string(Array<Char> text) {
+template <class Text>
+std::int32_t hash_string(Text text) {
   return polynomial_hash(0, text.all());
 }
 
@@ -53,9 +58,9 @@ std::optional<std::int32_t> find_byte(Latin1 text, std::int32_t wanted, std::int
   return found != nullptr ? begin + static_cast<std::int32_t>(found - range->data()) : -1;
 }
 
-template <class Char>
-std::optional<std::int32_t> find_string(Array<Char> text, std::int32_t text_size, Array<Char> part,
-                                        std::int32_t part_size, std::int32_t begin) {
+template <class Text, class Char = typename Text::Value>
+std::optional<std::int32_t> find_string(Text text, std::int32_t text_size, Text part, std::int32_t part_size,
+                                        std::int32_t begin) {
   const auto whole = text.slice(0, text_size);
   const auto wanted = part.slice(0, part_size);
   if (!whole || !wanted || wanted->empty() || begin < 0) return {};
@@ -83,7 +88,8 @@ std::optional<bool> has_negatives(Latin1 text, std::int32_t begin, std::int32_t 
   return (rest & sign_bits) != 0;
 }
 
-Done inflate_string(Latin1 from, std::int32_t from_index, Utf16 to, std::int32_t to_index, std::int32_t count) {
+template <class Wide>
+Done inflate_string(Latin1 from, std::int32_t from_index, Wide to, std::int32_t to_index, std::int32_t count) {
   const auto source = from.slice(from_index, count);
   const auto target = to.slice(to_index, count);
   if (!source || !target) return {};
@@ -97,8 +103,8 @@ Done inflate_string(Latin1 from, std::int32_t from_index, Utf16 to, std::int32_t
 }
 
 // Copies characters until one is above `highest`, and tells how many.
-template <std::uint16_t highest>
-std::optional<std::int32_t> narrow_string(Utf16 from, std::int32_t from_index, Latin1 to, std::int32_t to_index,
+template <class Wide, std::uint16_t highest>
+std::optional<std::int32_t> narrow_string(Wide from, std::int32_t from_index, Latin1 to, std::int32_t to_index,
                                           std::int32_t count) {
   const auto source = from.slice(from_index, count);
   const auto target = to.slice(to_index, count);
@@ -115,13 +121,14 @@ std::optional<std::int32_t> narrow_string(Utf16 from, std::int32_t from_index, L
   return static_cast<std::int32_t>(at);
 }
 
-std::optional<std::int32_t> compress_string(Utf16 from, std::int32_t from_index, Latin1 to, std::int32_t to_index,
+template <class Wide>
+std::optional<std::int32_t> compress_string(Wide from, std::int32_t from_index, Latin1 to, std::int32_t to_index,
                                             std::int32_t count) {
-  const std::optional<std::int32_t> copied = narrow_string<0xff>(from, from_index, to, to_index, count);
+  const std::optional<std::int32_t> copied = narrow_string<Wide, 0xff>(from, from_index, to, to_index, count);
   return copied && *copied != count ? 0 : copied;
 }
 
-Done copy_chars(Utf16 from, std::int32_t begin, std::int32_t end, Utf16 to, std::int32_t to_index) {
+Done copy_chars(Utf16 from, std::int32_t begin, std::int32_t end, Chars to, std::int32_t to_index) {
   const auto source = from.slice(begin, std::int64_t{end} - begin);
   const auto target = to.slice(to_index, std::int64_t{end} - begin);
   if (!source || !target) return {};
@@ -132,7 +139,6 @@ Done copy_chars(Utf16 from, std::int32_t begin, std::int32_t end, Utf16 to, std:
 }  // namespace
 
 RoutineList string_routines() {
-  using std::uint8_t;
   using enum Effect;
   constexpr std::string_view latin1 = "java/lang/StringLatin1";
   constexpr std::string_view utf16 = "java/lang/StringUTF16";
@@ -140,22 +146,22 @@ RoutineList string_routines() {
   return {
       routine<equal_strings>(latin1, "equals", "([B[B)Z", reads),
       routine<equal_strings>(utf16, "equals", "([B[B)Z", reads),
-      routine<compare_strings<uint8_t>>(latin1, "compareTo", "([B[B)I", reads),
-      routine<compare_strings<char16_t>>(utf16, "compareTo", "([B[B)I", reads),
-      routine<hash_string<uint8_t>>(latin1, "hashCode", "([B)I", reads),
-      routine<hash_string<char16_t>>(utf16, "hashCode", "([B)I", reads),
+      routine<compare_strings<Latin1>>(latin1, "compareTo", "([B[B)I", reads),
+      routine<compare_strings<Utf16>>(utf16, "compareTo", "([B[B)I", reads),
+      routine<hash_string<Latin1>>(latin1, "hashCode", "([B)I", reads),
+      routine<hash_string<Utf16>>(utf16, "hashCode", "([B)I", reads),
       routine<find_byte>(latin1, "indexOfChar", "([BIII)I", reads),
-      routine<find_string<uint8_t>>(latin1, "indexOf", "([BI[BII)I", reads),
-      routine<find_string<char16_t>>(utf16, "indexOfUnsafe", "([BI[BII)I", reads),
-      routine<inflate_string>(latin1, "inflate", "([BI[CII)V", writes),
-      routine<inflate_string>(latin1, "inflate", "([BI[BII)V", writes),
-      routine<compress_string>(utf16, "compress", "([CI[BII)I", writes),
-      routine<compress_string>(utf16, "compress", "([BI[BII)I", writes),
+      routine<find_string<Latin1>>(latin1, "indexOf", "([BI[BII)I", reads),
+      routine<find_string<Utf16>>(utf16, "indexOfUnsafe", "([BI[BII)I", reads),
+      routine<inflate_string<Chars>>(latin1, "inflate", "([BI[CII)V", writes),
+      routine<inflate_string<Utf16>>(latin1, "inflate", "([BI[BII)V", writes),
+      routine<compress_string<Chars>>(utf16, "compress", "([CI[BII)I", writes),
+      routine<compress_string<Utf16>>(utf16, "compress", "([BI[BII)I", writes),
       routine<copy_chars>(utf16, "getChars", "([BII[CI)V", writes),
       routine<has_negatives>(coding, "hasNegatives", "([BII)Z", reads),
-      routine<narrow_string<0xff>>(coding, "implEncodeISOArray", "([BI[BII)I", writes),
-      routine<narrow_string<0x7f>>(coding, "implEncodeAsciiArray", "([CI[BII)I", writes),
-      routine<narrow_string<0xff>>("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", writes),
+      routine<narrow_string<Utf16, 0xff>>(coding, "implEncodeISOArray", "([BI[BII)I", writes),
+      routine<narrow_string<Chars, 0x7f>>(coding, "implEncodeAsciiArray", "([CI[BII)I", writes),
+      routine<narrow_string<Chars, 0xff>>("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", writes),
   };
 }
 

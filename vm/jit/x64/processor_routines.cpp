@@ -83,7 +83,7 @@ template <bool decrypts>
 [[gnu::target("aes,ssse3")]] Done crypt_aes_block(Object* cipher, ByteArray from, std::int32_t from_index, ByteArray to,
                                                   std::int32_t to_index) {
   static const std::uint32_t keys_offset = jdk_field(cipher->klass(), "K").offset;
-  const ByteArray keys{decode(cipher->at<Ref>(keys_offset))};
+  const Array<std::uint8_t, std::uint32_t> keys{decode(cipher->at<Ref>(keys_offset))};
   const auto source = from.slice(from_index, block_bytes);
   const auto target = to.slice(to_index, block_bytes);
   if (!source || !target || keys.object == nullptr) return {};
