@@ -18,7 +18,7 @@ constexpr std::string_view object_type = "Ljava/lang/Object;";
 
 constexpr FieldInfo mirror_fields[] = {injected("vm_class", "I"), injected("vm_arena", pointer_type),
                                        injected("vm_protection_domain", object_type),
-                                       injected("vm_signers", object_type)};
+                                       injected("vm_signers", object_type), injected("vm_modifiers", "I")};
 constexpr FieldInfo loader_fields[] = {injected("vm_arena", pointer_type), injected("vm_loader", pointer_type)};
 constexpr FieldInfo module_fields[] = {injected("vm_module", pointer_type)};
 // A Method* or a Field*. The MemberName's `clazz` keeps it alive.

@@ -56,7 +56,13 @@ bool is_array(Thread& self, Object* mirror) noexcept { return self.vm.class_of(m
 bool is_primitive(Thread& self, Object* mirror) noexcept { return self.vm.class_of(mirror).is_primitive(); }
 bool is_hidden(Thread& self, Object* mirror) noexcept { return self.vm.class_of(mirror).is_hidden; }
 bool is_record(Thread&, Class& klass) { return klass.image != nullptr && record_components(*klass.image); }
-std::int32_t modifiers(Thread& self, Object* mirror) noexcept { return class_modifiers(self.vm.class_of(mirror)); }
+// Reflection asks at every call of a constructor, so the mirror keeps the answer, inverted to tell it from none.
+std::int32_t modifiers(Thread& self, Object* mirror) noexcept {
+  static const std::uint32_t offset = jdk_field(mirror->klass(), "vm_modifiers").offset;
+  auto& kept = mirror->at<std::int32_t>(offset);
+  if (kept == 0) kept = ~class_modifiers(self.vm.class_of(mirror));
+  return ~kept;
+}
 
 Handle init_name(Thread& self, Class& klass) {
   const Handle name = intern(self, klass.external_name());
