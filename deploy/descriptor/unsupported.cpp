@@ -9,11 +9,25 @@
 namespace insula::descriptor {
 namespace {
 
-// Libraries such as Freemarker have classes for both namespaces, so the old one alone proves nothing: the app must also
-// have no sign of the new one.
-void check_namespace(const ClassScan& scan) {
-  const auto user = scan.first_user_of("javax.servlet.");
-  if (!user || scan.first_user_of("jakarta.servlet.")) return;
+std::optional<std::string> first_with_initializer(const loaders::ClassPath& class_path, std::string_view package) {
+  const std::string service = fmt::format("META-INF/services/{}ServletContainerInitializer", package);
+  for (const auto& source : class_path.sources()) {
+    if (source->resolve(service)) return source->label();
+  }
+  return std::nullopt;
+}
+
+// Libraries such as Freemarker have classes for both namespaces, so the old one alone proves nothing: what the app has
+// for it, classes or initializers, it must lack for the new one.
+void check_namespace(const loaders::ClassPath& class_path, const ClassScan& scan, const Descriptor& merged) {
+  constexpr std::string_view javax = "javax.servlet.";
+  constexpr std::string_view jakarta = "jakarta.servlet.";
+  std::optional<std::string> user;
+  if (!scan.first_user_of(jakarta)) user = scan.first_user_of(javax);
+  const bool declares_nothing = merged.servlets.empty() && merged.filters.empty() && merged.listeners.empty();
+  if (!user && declares_nothing && !first_with_initializer(class_path, jakarta))
+    user = first_with_initializer(class_path, javax);
+  if (!user) return;
   throw DeployError(DeployError::Kind::bad_bundle,
                     fmt::format("{} is written for javax.servlet, and Insula supports only jakarta.servlet", *user),
                     "Convert the bundle with Apache's jakartaee-migration tool.");
@@ -44,8 +58,9 @@ void warn_of_injection(const ClassScan& scan, Descriptor& merged) {
 
 }  // namespace
 
-void check_unsupported(const loaders::Source& root, const ClassScan& scan, Descriptor& merged) {
-  check_namespace(scan);
+void check_unsupported(const loaders::Source& root, const loaders::ClassPath& class_path, const ClassScan& scan,
+                       Descriptor& merged) {
+  check_namespace(class_path, scan, merged);
   warn_of_files(root, merged);
   warn_of_injection(scan, merged);
   for (const std::string& name : scan.annotated_with("jakarta.websocket.server.ServerEndpoint")) {

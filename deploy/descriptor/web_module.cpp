@@ -48,7 +48,7 @@ class ModuleAssembler {
     settle(module_.descriptor);
     find_initializers();
     for (const loaders::Source* jar : jars_) extract_resources(*jar);
-    check_unsupported(*root, scan_, module_.descriptor);
+    check_unsupported(*root, module_.class_path, scan_, module_.descriptor);
     return std::move(module_);
   }
 

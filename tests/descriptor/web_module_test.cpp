@@ -115,6 +115,12 @@ TEST_F(Module, AnAppForJavaxIsRefused) {
               is_refused(DeployError::Kind::bad_bundle, "scanned.Classes$Page is written for javax.servlet"));
 }
 
+TEST_F(Module, AnAppThatOnlyAJavaxInitializerWouldStartIsRefused) {
+  const Entries starter = {{"META-INF/services/javax.servlet.ServletContainerInitializer", "old.Starter"}};
+  EXPECT_THAT(refusal_of({{"WEB-INF/lib/old.jar", zip_of(starter)}}),
+              is_refused(DeployError::Kind::bad_bundle, "WEB-INF/lib/old.jar is written for javax.servlet"));
+}
+
 TEST_F(Module, ABrokenJarOrFragmentIsNamed) {
   EXPECT_THAT(refusal_of({library({{"META-INF/web-fragment.xml", "<web-fragment>"}})}),
               is_refused(DeployError::Kind::bad_bundle, "web-fragment.xml in WEB-INF/lib/a.jar, line 1"));
