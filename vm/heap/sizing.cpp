@@ -24,7 +24,7 @@ constexpr std::size_t reserve_divisor = 64;
 // 1% at 8 MiB, 2% at 32 MiB, 4% at 128 MiB.
 double tolerated_time_share(std::size_t eden) { return 0.01 * std::sqrt(static_cast<double>(eden) / (8 * MiB)); }
 
-const HeapOptions& checked(const HeapOptions& options) {
+HeapOptions checked(const HeapOptions& options) {
   const auto require = [](bool holds, const std::string& complaint) {
     if (!holds) throw std::runtime_error(complaint);
   };

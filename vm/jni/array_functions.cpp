@@ -127,6 +127,7 @@ void add_array_functions(Table& table) {
   table.NewLongArray = entry<new_array<'J'>>;
   table.NewFloatArray = entry<new_array<'F'>>;
   table.NewDoubleArray = entry<new_array<'D'>>;
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define ADD_ACCESSORS(Name, type)                             \
   table.Get##Name##ArrayRegion = entry<get_region>;           \
   table.Set##Name##ArrayRegion = entry<set_region>;           \
@@ -134,6 +135,7 @@ void add_array_functions(Table& table) {
   table.Release##Name##ArrayElements = entry<release_elements>;
   INSULA_JNI_PRIMITIVES(ADD_ACCESSORS)
 #undef ADD_ACCESSORS
+  // NOLINTEND(bugprone-macro-parentheses)
   table.GetPrimitiveArrayCritical = entry<get_critical>;
   table.ReleasePrimitiveArrayCritical = entry<release_critical>;
   table.NewDirectByteBuffer = entry<new_direct_buffer>;

@@ -47,6 +47,7 @@ std::int32_t processors(Thread&, Object*) noexcept { return usable_processors();
 
 Handle arguments(Thread& self, Handle) {
   std::vector<Handle> strings;
+  strings.reserve(self.vm.options.arguments.size());
   for (const std::string& argument : self.vm.options.arguments) strings.push_back(new_string(self, argument));
   return new_array_of(self, *self.vm.known.string, strings);
 }
