@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The Java libraries that Insula ships. Maven only fetches them (cmake/Maven.cmake); CMake builds everything. -->
+<!-- The Java libraries that Insula and its example ship. Maven only fetches them (cmake/Maven.cmake); CMake builds everything. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>insula</groupId>
@@ -21,6 +21,12 @@
       <groupId>org.apache.tomcat</groupId>
       <artifactId>tomcat-annotations-api</artifactId>
       <version>${tomcat.version}</version>
+    </dependency>
+    <!-- Only the example bundles this one. -->
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark</artifactId>
+      <version>0.24.0</version>
     </dependency>
   </dependencies>
 

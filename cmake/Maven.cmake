@@ -1,19 +1,24 @@
 # The jars that the daemon finds at ../lib/insula, seen from the program:
-#   api/*.jar    the libraries of pom.xml, which apps can see
+#   api/*.jar    the Jakarta APIs of pom.xml, which apps can see
 #   *.jar        our own Java halves, which they cannot
 
 set(INSULA_JAR_FOLDER ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/insula)
 set(INSULA_API_JARS
   ${INSULA_JAR_FOLDER}/api/tomcat-servlet-api.jar
   ${INSULA_JAR_FOLDER}/api/tomcat-annotations-api.jar)
+set(INSULA_EXAMPLE_JARS ${CMAKE_BINARY_DIR}/maven/commonmark.jar)
 
 find_program(MAVEN mvn REQUIRED)
-add_custom_command(OUTPUT ${INSULA_API_JARS}
-  COMMAND ${CMAKE_COMMAND} -E rm -rf ${INSULA_JAR_FOLDER}/api
+set(fetched ${CMAKE_BINARY_DIR}/maven)
+list(TRANSFORM INSULA_API_JARS REPLACE ".*/" ${fetched}/ OUTPUT_VARIABLE fetched_api_jars)
+add_custom_command(OUTPUT ${INSULA_API_JARS} ${INSULA_EXAMPLE_JARS}
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${fetched} ${INSULA_JAR_FOLDER}/api
   COMMAND ${CMAKE_COMMAND} -E env JAVA_HOME=${INSULA_JAVA_HOME}
           ${MAVEN} --batch-mode --quiet --strict-checksums --file ${PROJECT_SOURCE_DIR}/pom.xml
-          dependency:copy-dependencies -DoutputDirectory=${INSULA_JAR_FOLDER}/api
-  COMMAND ${CMAKE_COMMAND} -E touch_nocreate ${INSULA_API_JARS}
+          dependency:copy-dependencies -DoutputDirectory=${fetched}
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${INSULA_JAR_FOLDER}/api
+  COMMAND ${CMAKE_COMMAND} -E copy ${fetched_api_jars} ${INSULA_JAR_FOLDER}/api
+  COMMAND ${CMAKE_COMMAND} -E touch_nocreate ${INSULA_EXAMPLE_JARS}
   DEPENDS ${PROJECT_SOURCE_DIR}/pom.xml
   COMMENT "Fetching the libraries of pom.xml"
   VERBATIM)

@@ -1,1 +1,1 @@
-insula_war(hello hello)
+insula_war(hello hello ${INSULA_EXAMPLE_JARS})

@@ -19,6 +19,7 @@ class Deployment(unittest.TestCase):
         daemon.deploy("ROOT", (BUILD / "examples/hello.war").read_bytes())
         self.assertIn("<h1>Hello from Insula</h1>", daemon.get("/").text)
         self.assertRegex(daemon.get("/greeting?name=Zo%C3%AB").text, "Hello, Zoë, from .*Insula")
+        self.assertIn("<p><em>a</em> &lt;b&gt;</p>", daemon.get("/preview?text=*a*+%3Cb%3E").text)
         mapped = set(re.findall(r"\S*/libjvm\.so", Path(f"/proc/{daemon.process.pid}/maps").read_text()))
         self.assertEqual(mapped, {str((BUILD / "lib/libjvm.so").resolve())})
 
