@@ -51,7 +51,7 @@ BYPASSED(IsConstructorIx) BYPASSED(IsDumpingClassList) BYPASSED(IsHiddenClass) B
 BYPASSED(IsPrimitiveClass) BYPASSED(IsRecord) BYPASSED(IsSameClassPackage) BYPASSED(IsSharingEnabled)
 BYPASSED(IsVMGeneratedMethodIx) BYPASSED(LatestUserDefinedLoader) BYPASSED(LogLambdaFormInvoker)
 BYPASSED(LookupDefineClass) BYPASSED(LookupLambdaProxyClassFromArchive) BYPASSED(MaxMemory)
-BYPASSED(MaxObjectInspectionAge) BYPASSED(MoreStackWalk) BYPASSED(NewArray) BYPASSED(NewInstanceFromConstructor)
+BYPASSED(MoreStackWalk) BYPASSED(NewArray) BYPASSED(NewInstanceFromConstructor)
 BYPASSED(NewMultiArray) BYPASSED(PhantomReferenceRefersTo) BYPASSED(RaiseSignal) BYPASSED(ReferenceClear)
 BYPASSED(ReferenceRefersTo) BYPASSED(RegisterLambdaProxyClassForArchiving) BYPASSED(RegisterSignal)
 BYPASSED(ReleaseUTF) BYPASSED(ResumeThread) BYPASSED(SetArrayElement) BYPASSED(SetBootLoaderUnnamedModule)

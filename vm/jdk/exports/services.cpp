@@ -38,6 +38,14 @@ JNIEXPORT jlong JVM_NanoTime(JNIEnv* /*env*/, jclass /*ignored*/) { return monot
 JNIEXPORT jlong JVM_CurrentTimeMillis(JNIEnv* /*env*/, jclass /*ignored*/) {
   return epoch_nanoseconds() / std::micro::den;
 }
+
+// Milliseconds since the last full collection. RMI asks for one when that grows long, to find dead remote references.
+JNIEXPORT jlong JVM_MaxObjectInspectionAge() {
+  Vm& vm = Thread::current()->vm;
+  const auto last = vm.collection_log.last_of(vm.heap.statistics().collectors.back().name);
+  return management::uptime_millis(Clock::now()) - (last ? management::uptime_millis(last->end) : 0);
+}
+
 JNIEXPORT jboolean JVM_IsUseContainerSupport() { return JNI_TRUE; }
 JNIEXPORT char* JVM_NativePath(char* path) { return path; }
 

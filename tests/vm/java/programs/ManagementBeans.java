@@ -1,4 +1,4 @@
-// flags: -Xmx64m
+// flags: -Xmx64m --add-opens=java.rmi/sun.rmi.transport=ALL-UNNAMED
 import com.sun.management.GarbageCollectionNotificationInfo;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.ThreadMXBean;
@@ -101,6 +101,14 @@ final class ManagementBeans {
                 .anyMatch(info
                     -> info.getGcCause().equals("System.gc()") && info.getGcAction().equals("end of major GC")
                         && info.getGcInfo().getMemoryUsageAfterGc().get(oldPool().getName()).getUsed() > 0));
+  }
+
+  static void testRmiLearnsTheAgeOfTheLastFullCollection() throws Exception {
+    var age = Class.forName("sun.rmi.transport.GC").getDeclaredMethod("maxObjectInspectionAge");
+    age.setAccessible(true);
+    long before = System.nanoTime();
+    System.gc();
+    Check.that((long) age.invoke(null) <= (System.nanoTime() - before) / 1_000_000 + 1);
   }
 
   static void testThreadMeasurements() throws InterruptedException {
