@@ -1,0 +1,7 @@
+package demo;
+
+public record Greeting(String name) {
+  public String text() {
+    return "Hello, " + name;
+  }
+}
