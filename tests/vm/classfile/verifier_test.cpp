@@ -133,6 +133,9 @@ TEST_P(BothPasses, RefuseAMethodPastTheLimits) {
   MethodSpec guarded{.code = {Bytes(60000), return_}};
   guarded.handlers.assign(300, {0, 60000, 60000});
   EXPECT_THAT(verifying(b, guarded), HasSubstr("too many exception handlers"));
+  guarded.handlers.resize(10);
+  guarded.max_locals = 65535;
+  EXPECT_THAT(verifying(b, guarded), HasSubstr("too many exception handlers"));
 }
 
 TEST(TypeChecking, HoldsEveryPathToTheStackMaps) {

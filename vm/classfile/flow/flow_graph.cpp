@@ -38,6 +38,7 @@ class FlowGraph::Builder {
 
     for (const Instruction& instruction : Instructions{code_, original.begin, original.end}) {
       spend(1 + shape.addresses.size());
+      if (instruction.info().has(OpInfo::invokes)) spend(constants_.member(instruction.index).descriptor.size() / 64);
       shape.step(constants_, code_, instruction);
     }
     std::vector<std::uint32_t> successors = leave(original, std::move(shape));

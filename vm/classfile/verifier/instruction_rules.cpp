@@ -288,7 +288,7 @@ void InstructionRules::construct(std::uint16_t constructor) {
   const Type holder = types_.of_class_constant(constants_.member_class(constructor));
   const Type receiver = pop_slot();
   if (receiver == Sort::uninitialized_this) {
-    if (holder != types_.this_class() && holder != types_.named(types_.image().super_name)) {
+    if (holder != types_.this_class() && holder != types_.super_class()) {
       refuse("A constructor of {} cannot initialize this", types_.describe(holder));
     }
     replace_everywhere(receiver, types_.this_class());

@@ -41,6 +41,7 @@ void StaticConstraints::check_handlers() {
     if (!types_.assume_assignable(caught, types_.throwable())) refuse("Cannot catch {}", types_.describe(caught));
     types_.move_to(std::nullopt);
   }
+  guarded_bytes *= 1 + code_.max_locals / 1024;  // liveness carries a set of locals along each edge to a handler
   if (guarded_bytes > verifier_limits::guarded_bytes) refuse("The method has too many exception handlers to verify");
   types_.spend(guarded_bytes);
 }
@@ -153,7 +154,7 @@ void StaticConstraints::check_call(const Instruction& call) const {
   // JVMS 4.9.2: the method is one of this class, of a superclass or of a direct superinterface.
   const std::uint16_t holder = constants.member_class(call.index);
   const std::string_view holder_name = constants.class_name(holder);
-  types_.spend(image_.interface_names.size());
+  types_.spend((1 + image_.interface_names.size()) * (1 + holder_name.size() / 64));
   if (types_.of_class_constant(holder) == types_.this_class() || holder_name == image_.super_name ||
       std::ranges::find(image_.interface_names, holder_name) != image_.interface_names.end()) {
     return;

@@ -18,6 +18,7 @@ TypeSystem::TypeSystem(const ClassImage& image, Naming naming, std::vector<Assum
       name_numbers_(image.constants.size() / 4),
       memos_(image.constants.size()),
       object_(named("java/lang/Object")),
+      super_class_(named(image.super_name)),
       this_class_(named(naming == Naming::hidden ? hidden_self : image.name)) {
   memos_[image.this_class].type = this_class_;
 }
@@ -124,7 +125,7 @@ bool TypeSystem::assume_named_subtype(Type from, Type to) {
     if (to == object_ || name_of(to) == "java/lang/Cloneable" || name_of(to) == "java/io/Serializable") return true;
   } else if (from.has_primitive_elements()) {
     return false;
-  } else if (to == object_ || (from == this_class_ && name_of(to) == image_.super_name)) {
+  } else if (to == object_ || (from == this_class_ && to == super_class_)) {
     return true;
   }
   assume(from, to, 0);
@@ -139,7 +140,7 @@ void TypeSystem::assume_accessible(std::uint16_t member, Type receiver) {
   const Type holder = of_class_constant(image_.constants.member_class(member));
   const std::string_view name = image_.constants.member(member).name;
   if (holder == object_ ? name != "clone" && name != "finalize"
-                        : holder == this_class_ || holder.is_array() || image_.super_name == name_of(object_)) {
+                        : holder == this_class_ || holder.is_array() || super_class_ == object_) {
     return;
   }
   for (const Type each : alternatives(receiver)) {

@@ -35,6 +35,7 @@ class TypeSystem : Immovable {
   void store(std::size_t slots);
 
   Type this_class() const { return this_class_; }
+  Type super_class() const { return super_class_; }
   Type object() const { return object_; }
   Type named(std::string_view class_name);
   Type of_descriptor(std::string_view descriptor);
@@ -94,6 +95,7 @@ class TypeSystem : Immovable {
   std::vector<Memo> memos_;  // by constant
   std::vector<Type> parameters_;
   Type object_;
+  Type super_class_;
   Type this_class_;
 };
 
