@@ -9,8 +9,8 @@ import java.util.TreeMap;
 /**
  * Runs the same {@link Trials} on the VM that runs this program, HotSpot, and on Insula, and lists where they differ.
  *
- * <p>Arguments: INSULA SEED COUNT JAR... The status is 1 if Insula refuses a class that HotSpot accepts, or accepts
- * one that HotSpot finds unsafe.
+ * <p>Arguments: the folder of Insula's libjvm.so, then those of Trials. The status is 1 if Insula refuses a class that
+ * HotSpot accepts, or accepts one that HotSpot finds unsafe.
  */
 final class Comparison {
   private record Result(String subject, String outcome, List<String> loaded, String message) {
@@ -28,8 +28,9 @@ final class Comparison {
 
   public static void main(String[] args) throws IOException, InterruptedException {
     List<String> arguments = List.of(args).subList(1, args.length);
-    List<Result> expected = runTrials(List.of(System.getProperty("java.home") + "/bin/java"), arguments);
-    List<Result> actual = runTrials(List.of(args[0], "java"), arguments);
+    String launcher = System.getProperty("java.home") + "/bin/java";
+    List<Result> expected = runTrials(List.of(launcher), arguments);
+    List<Result> actual = runTrials(List.of(launcher, "-XXaltjvm=" + args[0]), arguments);
 
     Map<String, Integer> counts = new TreeMap<>();
     int wrong = 0;
