@@ -183,11 +183,16 @@ TEST(TypeChecking, FallsBackToInferenceOnlyForVersion50) {
   }
 }
 
-TEST(TypeChecking, DoesNotFallBackFromAMalformedStackMap) {
-  ClassBuilder b{50};
-  b.add_method({.code = {return_}, .frames = {{128}}});
-  const auto image = b.parse();
-  EXPECT_EQ(fallback_verdict_of(*image, verdict_of(*image).failure.value()), nullptr);
+TEST(TypeChecking, FallsBackFromAStackMapThatDoesNotFitButNotFromAMalformedOne) {
+  const auto falls_back = [](const Pieces& frame) {
+    ClassBuilder b{50};
+    b.add_method({.max_locals = 0, .code = {return_}, .frames = {frame}});
+    const auto image = b.parse();
+    return fallback_verdict_of(*image, verdict_of(*image).failure.value()) != nullptr;
+  };
+  EXPECT_TRUE(falls_back({252, U16{0}, 1}));
+  EXPECT_TRUE(falls_back({250, U16{0}}));
+  EXPECT_FALSE(falls_back({128}));
 }
 
 TEST(TypeInference, AsksOfEachMergedClassWhatIsAskedOfTheMerge) {

@@ -9,8 +9,8 @@
 
 namespace insula::vm {
 
-// A table beside the code names an offset where the right instruction does not start.
-struct BadRange : BadCode {
+// A table beside the code does not fit it: it names the wrong offset, or more slots than there are.
+struct BadTable : BadCode {
   using BadCode::BadCode;
 };
 

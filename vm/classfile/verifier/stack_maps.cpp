@@ -72,7 +72,7 @@ unsigned StackMaps::read_frame(Reader& reader, Frame& frame) {
 
 void StackMaps::chop(Frame& frame, unsigned count) const {
   for (; count > 0; --count) {
-    if (frame.locals.size == 0) refuse<BadStackMap>("A stack map frame drops more locals than there are");
+    if (frame.locals.size == 0) refuse<BadTable>("A stack map frame drops more locals than there are");
     frame.locals.size -= slots(frame.locals).back() == Type::Sort::upper_half ? 2 : 1;
   }
   types_.spend(frame.locals.size);
@@ -93,7 +93,7 @@ StackMaps::Run StackMaps::read_types(Reader& reader, Frame& frame, Run inherited
     frame.this_is_uninitialized |= type == Type::Sort::uninitialized_this;
   }
   const Run run{first, static_cast<std::uint32_t>(slots_.size() - first)};
-  if (run.size > max_slots) refuse<BadStackMap>("A stack map frame is larger than the method's");
+  if (run.size > max_slots) refuse<BadTable>("A stack map frame is larger than the method's");
   types_.store(run.size - inherited.size);
   return run;
 }
@@ -111,7 +111,7 @@ Type StackMaps::read_type(Reader& reader) {
   if (by_tag[tag] != uninitialized) return by_tag[tag];
   const std::uint16_t offset = reader.u16();
   if (!layout_.starts_instruction(offset) || Opcode{code_.bytes[offset]} != Opcode::new_) {
-    refuse<BadRange>("A stack map frame expects a new at offset {}", offset);
+    refuse<BadTable>("A stack map frame expects a new at offset {}", offset);
   }
   return {uninitialized, offset};
 }

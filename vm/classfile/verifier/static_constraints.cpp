@@ -32,7 +32,7 @@ void StaticConstraints::check_handlers() {
   for (unsigned i = 0; i < code_.handler_count; ++i) {
     const ExceptionHandler entry = code_.handler(i);
     if (!is_range(offset_of(entry.start), offset_of(entry.end)) || !starts_instruction(offset_of(entry.handler))) {
-      refuse<BadRange>("Exception handler {} cuts through an instruction", i);
+      refuse<BadTable>("Exception handler {} cuts through an instruction", i);
     }
     marks_[offset_of(entry.start)] |= guarded_range;
     guarded_bytes += offset_of(entry.end) - offset_of(entry.start);
@@ -51,7 +51,7 @@ void StaticConstraints::check_variable_table() const {
     for (std::size_t at = 2; at < table.size(); at += 10) {
       const unsigned start = read_u16(&table[at]);
       if (!is_range(start, start + read_u16(&table[at + 2]))) {
-        refuse<BadRange>("A local variable's scope cuts through an instruction");
+        refuse<BadTable>("A local variable's scope cuts through an instruction");
       }
     }
     return true;

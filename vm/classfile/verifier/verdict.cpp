@@ -24,8 +24,8 @@ std::unique_ptr<Verdict> verify_methods(const ClassImage& image, Naming naming, 
       pass(types, method);
     } catch (const BadStackMap& cause) {
       fail(cause, Flaw::malformed_stack_map);
-    } catch (const BadRange& cause) {
-      fail(cause, Flaw::misplaced_range);
+    } catch (const BadTable& cause) {
+      fail(cause, Flaw::misfit_table);
     } catch (const BadCode& cause) {
       fail(cause, Flaw::unsafe_code);
     }

@@ -33,7 +33,7 @@ struct Assumption {
 
 struct VerifyFailure {
   // Unsafe code is a VerifyError, the others a ClassFormatError. A malformed stack map rules out the fallback.
-  enum class Flaw : std::uint8_t { unsafe_code, misplaced_range, malformed_stack_map };
+  enum class Flaw : std::uint8_t { unsafe_code, misfit_table, malformed_stack_map };
 
   Flaw flaw;
   std::string message;
