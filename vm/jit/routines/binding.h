@@ -75,7 +75,7 @@ NamedRoutine bind(Result (*)(Parameters...), NamedRoutine named) {
   }();
   static_assert(slots[sizeof...(Parameters) - 1] < argument_registers.size());
   // Flattened, as a std::optional that is really returned goes through memory and stalls.
-  const auto run = [](Slot a, Slot b, Slot c, Slot d, Slot e, Slot f) noexcept __attribute__((flatten)) {
+  const auto run = [](Slot a, Slot b, Slot c, Slot d, Slot e, Slot f) __attribute__((flatten)) {
     const std::array registers{a, b, c, d, e, f};
     return [&]<std::size_t... i>(std::index_sequence<i...>) {
       return pack(function(unpack<Parameters>(registers[slots[i]])...));

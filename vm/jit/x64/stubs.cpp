@@ -117,12 +117,12 @@ class StubGenerator : public Assembler {
 
   // From C's registers: rdi the Thread, rsi the Method, rdx the arguments, rcx their count, r8 the code.
   void enter(Stubs& stubs) {
-    stubs.invoker = reinterpret_cast<Invoker>(begin_stub());
+    stubs.invoker = reinterpret_cast<Invoker>(const_cast<std::uint8_t*>(begin_stub()));
     mov(rcx, ptr[rsi + offsetof(Method, info)]);
     movzx(ecx, byte[rcx + offsetof(MethodInfo, argument_slots)]);
     mov(r8, ptr[rsi + offsetof(Method, entry)]);
 
-    stubs.enter = reinterpret_cast<decltype(stubs.enter)>(address_here());
+    stubs.enter = reinterpret_cast<decltype(stubs.enter)>(const_cast<std::uint8_t*>(address_here()));
     const std::array kept{rbx, r12, r13, r14, r15};
     enter_frame(48);
     for (std::size_t i = 0; i < kept.size(); ++i) mov(ptr[rbp - 8 - 8 * i], kept[i]);
