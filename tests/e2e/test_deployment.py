@@ -39,6 +39,16 @@ class Deployment(unittest.TestCase):
         self.assertNotIn('app="shop"', daemon.admin("GET", "/metrics").text)
         self.assertEqual(list((daemon.home / "data/work").iterdir()), [])
 
+    def test_what_a_correct_app_leaves_in_the_jdk_does_not_keep_it(self):
+        daemon = Daemon(self).start()
+        daemon.deploy("shop", probe_war("one"))
+        habits = daemon.get("/shop/habit/").text.split()
+        self.assertGreater(len(habits), 10)
+        for habit in habits:
+            self.assertEqual(daemon.get(f"/shop/habit/{habit}").text, "true", habit)
+        daemon.admin("DELETE", "/apps/shop")
+        wait_until(lambda: daemon.metric("insula_unloads_pending") == 0, "it is unloaded")
+
     def test_redeploys_under_load_fail_no_request_and_serve_nothing_stale(self):
         daemon = Daemon(self).start()
         daemon.deploy("shop", probe_war("0"))

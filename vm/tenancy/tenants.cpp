@@ -114,7 +114,7 @@ void Tenants::run_unloader() {
 }
 
 void Tenants::collect_retired(Thread& self, Cut cut) {
-  cut_harmless_edges(self);
+  if (cut != Cut::by_age) cut_harmless_edges(self);
   vm::collect(self, {.scope = Scope::full, .cut = cut, .cause = cut == Cut::by_age ? "requested" : "unloading an app"});
   release_unloaded(self);
 }
