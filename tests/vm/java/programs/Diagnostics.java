@@ -1,3 +1,4 @@
+// stress: 20011
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;

@@ -1,4 +1,5 @@
 // flags: -Xmx64m --add-opens=java.rmi/sun.rmi.transport=ALL-UNNAMED
+// stress: 1009
 import com.sun.management.GarbageCollectionNotificationInfo;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.ThreadMXBean;
@@ -10,13 +11,13 @@ import java.lang.management.MonitorInfo;
 import java.lang.management.ThreadInfo;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
 import javax.management.MBeanServer;
-import javax.management.Notification;
 import javax.management.NotificationEmitter;
+import javax.management.NotificationListener;
 import javax.management.ObjectName;
 import javax.management.RuntimeMBeanException;
 import javax.management.openmbean.CompositeData;
@@ -26,11 +27,14 @@ final class ManagementBeans {
   static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
   static Object kept;
 
-  static Queue<Notification> listenTo(List<?> emitters) {
-    Queue<Notification> heard = new ConcurrentLinkedQueue<>();
-    for (Object each : emitters)
-      ((NotificationEmitter) each).addNotificationListener((note, unused) -> heard.add(note), null, null);
-    return heard;
+  /** Collects until an emitter sends a notification whose data is as wanted. */
+  static void awaitNotification(List<?> beans, Predicate<CompositeData> wanted) throws Exception {
+    AtomicBoolean heard = new AtomicBoolean();
+    NotificationListener listener =
+        (note, unused) -> heard.compareAndSet(false, wanted.test((CompositeData) note.getUserData()));
+    for (Object bean : beans) ((NotificationEmitter) bean).addNotificationListener(listener, null, null);
+    Check.afterCollections(heard::get);
+    for (Object bean : beans) ((NotificationEmitter) bean).removeNotificationListener(listener);
   }
 
   static MemoryPoolMXBean oldPool() {
@@ -77,13 +81,12 @@ final class ManagementBeans {
     }
   }
 
-  static void testThresholdAndPeak() throws InterruptedException {
+  static void testThresholdAndPeak() throws Exception {
     MemoryPoolMXBean pool = oldPool();
-    Queue<Notification> heard = listenTo(List.of(ManagementFactory.getMemoryMXBean()));
     pool.setCollectionUsageThreshold(24 << 20);
     kept = new byte[24 << 20];
-    Check.afterCollections(() -> !heard.isEmpty());
-    Check.equal(pool.getName(), MemoryNotificationInfo.from((CompositeData) heard.peek().getUserData()).getPoolName());
+    awaitNotification(List.of(ManagementFactory.getMemoryMXBean()),
+        data -> MemoryNotificationInfo.from(data).getPoolName().equals(pool.getName()));
     kept = null;
     Check.afterCollections(() -> !pool.isCollectionUsageThresholdExceeded());
     Check.that(pool.getPeakUsage().getUsed() >= 24 << 20);
@@ -91,16 +94,13 @@ final class ManagementBeans {
     Check.that(pool.getPeakUsage().getUsed() < 24 << 20);
   }
 
-  static void testCollectionsAreAnnounced() throws InterruptedException {
-    Queue<Notification> heard = listenTo(ManagementFactory.getGarbageCollectorMXBeans());
-    System.gc();
-    Check.eventually(
-        ()
-            -> heard.stream()
-                .map(note -> GarbageCollectionNotificationInfo.from((CompositeData) note.getUserData()))
-                .anyMatch(info
-                    -> info.getGcCause().equals("System.gc()") && info.getGcAction().equals("end of major GC")
-                        && info.getGcInfo().getMemoryUsageAfterGc().get(oldPool().getName()).getUsed() > 0));
+  static void testCollectionsAreAnnounced() throws Exception {
+    String old = oldPool().getName();
+    awaitNotification(ManagementFactory.getGarbageCollectorMXBeans(), data -> {
+      var info = GarbageCollectionNotificationInfo.from(data);
+      return info.getGcCause().equals("System.gc()") && info.getGcAction().equals("end of major GC")
+          && info.getGcInfo().getMemoryUsageAfterGc().get(old).getUsed() > 0;
+    });
   }
 
   static void testRmiLearnsTheAgeOfTheLastFullCollection() throws Exception {
