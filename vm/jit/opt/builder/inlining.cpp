@@ -38,7 +38,7 @@ bool Parser::should_inline(Method& target) const {
   const Code& code = target.code();
   if (code.bytes == nullptr || target.flags.is_native() || target.dont_inline || builder_.size() > budget_for_any)
     return false;
-  if (target.holder->state < ClassState::initializing) return false;
+  if (!target.holder->is_initialized() && !target.holder->is_interface()) return false;  // its statics are unresolved
 
   unsigned depth = 0;
   unsigned total_depth = 0;

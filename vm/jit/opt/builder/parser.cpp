@@ -260,6 +260,12 @@ FrameState* Parser::make_state(Bci bci, std::span<Node* const> operands) {
 
 // --- Giving up ---
 
+// A method that has trapped too often still takes for granted that nothing throws where nothing has.
+bool Parser::may_guess(Trap trap) const {
+  const bool is_bold = trap == Trap::unreached || trap == Trap::type_guess || trap == Trap::null_guess || trap == Trap::loop_guess;
+  return (builder_.may_speculate || !is_bold) && !profile_.has_trapped(bci(), trap);
+}
+
 Node* Parser::guard(const Test& test, Trap trap) {
   return builder_.guard(test, trap, [&] { return state_before(); });
 }

@@ -56,7 +56,7 @@ class Parser : Immovable {
   FrameState* make_state(Bci bci, std::span<Node* const> operands);
 
   // Whether to make a guess at the current instruction that fails in that trap.
-  bool may_guess(Trap trap) const { return builder_.may_speculate && !profile_.has_trapped(bci(), trap); }
+  bool may_guess(Trap trap) const;
   bool may_prune() const { return is_mature_ && may_guess(Trap::unreached); }
   Node* guard(const Test& test, Trap trap);
   void trap(Trap reason);
