@@ -2,26 +2,34 @@
 #pragma once
 
 #include "jit/x64/assembler.h"
+#include "runtime/linking/itable_index.h"
 
 namespace insula::vm::jit {
 
 // Class::itable is a std::span: a pointer, then a count.
 inline constexpr std::size_t itable_offset = offsetof(Class, itable);
-inline constexpr std::size_t itable_size_offset = itable_offset + sizeof(void*);
 
 // Leaves the address of the class's InterfaceTable in `table`, and the zero flag set. `interface` is a register
 // or an id.
-inline void find_interface_table(Assembler& code, const Xbyak::Reg64& table, const Xbyak::Reg64& klass,
-                                 const auto& interface, const Xbyak::Label& missing) {
+template <class Interface>
+void find_interface_table(Assembler& code, const Xbyak::Reg64& table, const Xbyak::Reg64& klass,
+                          const Interface& interface, const Xbyak::Label& missing) {
+  const Xbyak::Address first = code.ptr[klass + itable_offset];
+  const Xbyak::Address candidate = code.qword[table + offsetof(InterfaceTable, interface)];
+  code.mov(table, first);
+  if constexpr (std::is_integral_v<Interface>) {
+    code.movsx(table, code.byte[table - sizeof(ItableIndex) + ItableIndex::hash(ClassId{interface})]);
+    code.shl(table, std::countr_zero(sizeof(InterfaceTable)));
+    code.add(table, first);
+  } else {
+    code.sub(table, sizeof(InterfaceTable));
+  }
   Xbyak::Label next;
-  code.mov(table, code.ptr[klass + itable_size_offset]);
-  code.shl(table, std::countr_zero(sizeof(InterfaceTable)));
-  code.add(table, code.ptr[klass + itable_offset]);
   code.L(next);
-  code.cmp(table, code.ptr[klass + itable_offset]);
+  code.add(table, sizeof(InterfaceTable));
+  code.cmp(candidate, 0);
   code.je(missing);
-  code.sub(table, sizeof(InterfaceTable));
-  code.cmp(code.qword[table + offsetof(InterfaceTable, interface)], interface);
+  code.cmp(candidate, interface);
   code.jne(next);
 }
 

@@ -265,6 +265,7 @@ Class& create_primitive_class(Thread& self, Kind kind) {
   klass.state = ClassState::initialized;
   klass.package = vm.known.object->package;
   build_display(klass, nullptr);
+  build_itable(klass);
   materialize(self, klass);
   return klass;
 }

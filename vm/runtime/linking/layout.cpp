@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/arena.h"
+#include "runtime/linking/itable_index.h"
 
 namespace insula::vm {
 namespace {
@@ -133,7 +134,16 @@ void build_itable(Class& klass) {
       table.methods = klass.arena->make_array<std::atomic<Method*>>(count).data();
     }
   }
-  klass.itable = klass.arena->copy(tables);
+  auto* index = static_cast<ItableIndex*>(
+      klass.arena->allocate(sizeof(ItableIndex) + (tables.size() + 1) * sizeof(InterfaceTable)));
+  const auto before = [](std::size_t table) {
+    return static_cast<std::int8_t>(std::min<std::size_t>(table, INT8_MAX) - 1);
+  };
+  index->skipped.fill(before(tables.size()));
+  for (std::size_t i = tables.size(); i-- > 0;)
+    index->skipped[ItableIndex::hash(tables[i].interface->id())] = before(i);
+  klass.itable = {reinterpret_cast<InterfaceTable*>(index + 1), tables.size()};
+  std::ranges::copy(tables, klass.itable.begin());
 }
 
 void build_display(Class& klass, const Class* parent) {

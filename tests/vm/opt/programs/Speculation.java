@@ -95,6 +95,18 @@ public class Speculation {
     Hot.agrees(keys.length, i -> classify(keys[i]));
   }
 
+  static void testInterfaceTestsOnClassesWithManyInterfacesOrNone() {
+    Object[] things = {new Object(), "text", 1, new int[0], new ArrayList<>(), new java.util.LinkedList<>(),
+        new java.util.concurrent.ConcurrentSkipListSet<>(), new StringBuilder(), java.time.LocalDate.EPOCH};
+    Hot.agrees(things.length, i -> {
+      Object thing = things[i];
+      return List.of(thing instanceof Comparable, thing instanceof Cloneable, thing instanceof Iterable,
+          thing instanceof java.io.Serializable, thing instanceof java.util.Deque,
+          thing instanceof CharSequence text ? text.length() : -1,
+          thing instanceof java.util.Collection<?> all && all.isEmpty());
+    });
+  }
+
   static void testArrayStoreOfAnotherClass() {
     Object[][] arrays = {new Object[1], new String[1], new Comparable<?>[1]};
     Object[] values = {"text", 1, null, new Box()};

@@ -190,9 +190,12 @@ void Parser::branch_on(const Test& test) {
   const auto taken = static_cast<float>(counts.taken);
   const auto not_taken = static_cast<float>(counts.not_taken);
   Path next;
-  if (std::min(taken, not_taken) == 0 && taken + not_taken >= min_count_to_prune && may_prune() &&
-      !builder_.decide(test)) {
-    guard(taken != 0 ? test : test.negated(), Trap::unreached);
+  // The trap resumes where the branch would have gone, so its state needs neither the operands nor the usual way's
+  // locals.
+  const Bci unseen = taken != 0 ? instruction_.next() : instruction_.target();
+  if (std::min(taken, not_taken) == 0 && taken + not_taken >= min_count_to_prune && is_mature_ &&
+      builder_.may_speculate && !profile_.has_trapped(unseen, Trap::unreached) && !builder_.decide(test)) {
+    builder_.guard(taken != 0 ? test : test.negated(), Trap::unreached, [&] { return state_at(unseen); });
     if (taken == 0) std::swap(path_, next);
   } else {
     next = builder_.fork(test, (taken + 0.5F) / (taken + not_taken + 1));

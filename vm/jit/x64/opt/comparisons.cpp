@@ -1,4 +1,5 @@
 // The tests of guards, branches and selects.
+#include "jit/x64/dispatch.h"
 #include "jit/x64/opt/emitter.h"
 
 namespace insula::vm::opt {
@@ -68,7 +69,11 @@ void Emitter::jump_if_subtype(const Node& node, bool is_subtype, const Label& ta
   }
   Label is_not;
   const Label& otherwise = is_subtype ? is_not : target;
-  if (super->is(Op::class_id)) {
+  if (super->is(Op::class_id) && super->klass->is_interface() && node.input(0)->is_fused) {
+    // An object's class is never the interface itself.
+    jit::find_interface_table(*this, reg(temporary_register), klass, static_cast<std::uint32_t>(super->klass->id()),
+                              otherwise);
+  } else if (super->is(Op::class_id)) {
     jump_unless_subtype(klass, *super->klass, reg(temporary_register), otherwise);
   } else {
     jump_unless_subtype(klass, gpr64(super), reg(temporary_register), otherwise);
