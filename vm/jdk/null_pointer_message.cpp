@@ -49,10 +49,16 @@ struct OperandOrigins {
   bool operator==(const OperandOrigins&) const = default;
 };
 
-std::string short_type_name(const std::string& name) {
-  constexpr std::string_view package = "java.lang.";
-  const std::string_view element = std::string_view{name}.substr(0, name.find('['));
-  return element == "java.lang.Object" || element == "java.lang.String" ? name.substr(package.size()) : name;
+constexpr std::string_view java_lang = "java.lang.";
+
+std::string short_class_name(const std::string& name) {
+  return name == "java.lang.Object" || name == "java.lang.String" ? name.substr(java_lang.size()) : name;
+}
+
+// Among parameters HotSpot also shortens the names that merely start alike, such as StringBuilder.
+std::string short_parameter_name(const std::string& name) {
+  return name.starts_with("java.lang.Object") || name.starts_with("java.lang.String") ? name.substr(java_lang.size())
+                                                                                      : name;
 }
 
 class NullExplainer {
@@ -194,14 +200,14 @@ class NullExplainer {
   }
 
   std::string qualified_member(unsigned index) const {
-    return fmt::format("{}.{}", short_type_name(dotted(constants_.class_name(constants_.member_class(index)))),
+    return fmt::format("{}.{}", short_class_name(dotted(constants_.class_name(constants_.member_class(index)))),
                        constants_.member(index).name);
   }
 
   std::string called_method(unsigned index) const {
     std::string parameters;
     for (const std::string_view type : Parameters{constants_.member(index).descriptor}) {
-      parameters += (parameters.empty() ? "" : ", ") + short_type_name(source_name(type));
+      parameters += (parameters.empty() ? "" : ", ") + short_parameter_name(source_name(type));
     }
     return fmt::format("{}({})", qualified_member(index), parameters);
   }

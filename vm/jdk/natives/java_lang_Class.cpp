@@ -103,9 +103,7 @@ void set_signers(Thread& self, Handle mirror, Handle signers) {
   if (self.vm.class_of(mirror).image != nullptr) set_field(mirror, "vm_signers", signers);
 }
 
-Handle protection_domain(Thread& self, Class& klass) {
-  return get_field(self, self.mirror(klass.element_class()), "vm_protection_domain");
-}
+Handle protection_domain(Thread& self, Handle mirror) { return get_field(self, mirror, "vm_protection_domain"); }
 
 // The class's own rule wins, then its nearest package's; among equals, the last one given.
 bool wants_assertions(Thread& self, Class& klass) {

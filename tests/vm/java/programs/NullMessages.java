@@ -36,6 +36,8 @@ final class NullMessages {
 
   static void testCalls() {
     Object text = null;
+    says("Cannot invoke \"java.lang.StringBuilder.compareTo(StringBuilder)\" because \"text\" is null",
+        () -> ((StringBuilder) text).compareTo(null));
     says("Cannot invoke \"String.length()\" because \"text\" is null", () -> ((String) text).length());
     says("Cannot invoke \"Object.hashCode()\" because the return value of "
             + "\"NullMessages$Node.find(String, int[], Object)\" is null",

@@ -75,6 +75,10 @@ final class UnsafeAccess {
     Check.raises(IllegalArgumentException.class, () -> new Signal("NONE"));
   }
 
+  static void testArrayClassesHaveNoCodeSource() {
+    Check.same(null, Array.newInstance(Holder.class, 0).getClass().getProtectionDomain().getCodeSource());
+  }
+
   static void testArrayElementsWidenButNeverNarrow() {
     long[] longs = {0};
     Array.set(longs, 0, 'a');
