@@ -31,10 +31,6 @@ endfunction()
 
 compile_java_tests(vm_java_classes ${programs} ${support})
 
-if(NOT TARGET jvm)
-  return()
-endif()
-
 add_custom_target(vm_debug_checks DEPENDS jvm vm_java_classes jni_test)
 
 # The words after "// <key>:" in a program, as a list.
