@@ -273,13 +273,14 @@ Node* Intrinsics::array_length() {
 
 std::span<const Intrinsics::Entry> Intrinsics::entries_of(std::string_view class_name) {
   using I = Intrinsics;
-  static const std::vector<Entry> math{
+  // Never destroyed, as the compiler runs on while the process exits.
+  static const auto& math = *new std::vector<Entry>{
       {"sqrt", &I::unary<Op::sqrt>},          {"abs", &I::absolute},
       {"min", &I::extremum<Condition::lt>},   {"max", &I::extremum<Condition::gt>},
       {"floor", &I::round<Rounding::down>},   {"ceil", &I::round<Rounding::up>},
       {"rint", &I::round<Rounding::nearest>}, {"multiplyHigh", &I::multiply_high},
   };
-  static const std::vector<Entry> integers{
+  static const auto& integers = *new std::vector<Entry>{
       {"numberOfLeadingZeros", &I::bit_operation<Op::leading_zeros>},
       {"numberOfTrailingZeros", &I::bit_operation<Op::trailing_zeros>},
       {"bitCount", &I::bit_operation<Op::bit_count>},
@@ -287,7 +288,7 @@ std::span<const Intrinsics::Entry> Intrinsics::entries_of(std::string_view class
       {"rotateLeft", &I::rotate_left},
       {"rotateRight", &I::rotate_right},
   };
-  static const std::unordered_map<std::string_view, std::vector<Entry>> by_class{
+  static const auto& by_class = *new std::unordered_map<std::string_view, std::vector<Entry>>{
       {"java/lang/Math", math},
       {"java/lang/StrictMath", math},
       {"java/lang/Integer", integers},
