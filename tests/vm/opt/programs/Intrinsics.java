@@ -19,7 +19,7 @@ public class Intrinsics {
       Object[].class, Comparable[].class, void.class, null};
   static final Object[] OBJECTS = {"text", 1, new int[2], new String[] {"a"}, new Object(), null};
 
-  static final class Cell implements Cloneable {
+  static class Cell implements Cloneable {
     byte small;
     int number;
     Object reference;
@@ -91,6 +91,19 @@ public class Intrinsics {
       cell.reference = OBJECTS[i];
       Cell copy = cell.copy();
       return new Object[] {copy.small, copy.reference, copy != cell};
+    });
+  }
+
+  static final class WideCell extends Cell {
+    long extra = 1L << 40;
+  }
+
+  static void testCloneOfASubclassCopiesItsFieldsToo() {
+    Cell[] cells = {new Cell(), new WideCell()};
+    cells[1].reference = "kept";
+    Hot.agrees(2, i -> {
+      Cell copy = cells[i].copy();
+      return new Object[] {copy.reference, copy != cells[i], copy instanceof WideCell wide ? wide.extra : 0};
     });
   }
 

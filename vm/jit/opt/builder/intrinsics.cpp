@@ -5,6 +5,18 @@
 
 namespace insula::vm::opt {
 
+namespace {
+
+jit::RoutineResult copy_fields(Slot original, Slot copy) {
+  auto* from = original.as<Object*>();
+  auto* to = copy.as<Object*>();
+  move_references(&to->at<std::byte>(Object::header_size), &from->at<std::byte>(Object::header_size),
+                  from->shape().instance_size - Object::header_size);
+  return {};
+}
+
+}  // namespace
+
 bool Parser::try_intrinsic(Method& target, Arguments& arguments) {
   if (!target.holder->loader->is_boot) return false;
   Node* result = Intrinsics{*this, target, arguments}.expand();
@@ -154,10 +166,11 @@ Node* Intrinsics::clone() {
     parser_.call_routine(*routine, Type::none, std::array{original, boolean(false), array, boolean(false), length});
     return builder_.refine(array, original->facts, nullptr);
   }
-  if (!original->facts.is_exact || !klass->is_subtype_of(*environment_.known().cloneable) || klass->has_finalizer ||
-      klass->layout != Shape::Layout::instance || klass->instance_size > max_copied_size) {
+  if (!klass->is_subtype_of(*environment_.known().cloneable) || klass->has_finalizer ||
+      klass->layout != Shape::Layout::instance) {
     return nullptr;
   }
+  if (!original->facts.is_exact || klass->instance_size > max_copied_size) return clone_any_subclass();
   Node* copy = parser_.new_instance(*klass);
   for (; klass != nullptr; klass = klass->super) {
     for (const Field& field : klass->fields) {
@@ -165,6 +178,21 @@ Node* Intrinsics::clone() {
     }
   }
   return copy;
+}
+
+Node* Intrinsics::clone_any_subclass() {
+  static const jit::Routine copy_routine{reinterpret_cast<const void*>(copy_fields)};
+  if (!may_guard()) return nullptr;
+  Node* original = argument(0);
+  Node* klass = builder_.class_of(original);
+  guard(builder_.is_true(builder_.class_member(klass, Kind::boolean, offsetof(Class, has_finalizer))).negated());
+  Node* layout = builder_.class_member(klass, Kind::byte, offsetof(Shape, layout));
+  guard({Condition::eq, layout, graph_.int_constant(static_cast<int>(Shape::Layout::instance))});
+  Node& copy = graph_.node(Op::new_instance_of, Type::ref, {klass});
+  copy.facts = original->facts;
+  parser_.add_slow_path(copy, parser_.state_before());
+  parser_.call_routine(copy_routine, Type::none, std::array{original, &copy});
+  return &copy;
 }
 
 Node* Intrinsics::current_thread() {

@@ -56,6 +56,7 @@ class Intrinsics {
   Node* get_class();
   Node* identity_hash();
   Node* clone();
+  Node* clone_any_subclass();
   Node* is_instance();
   Node* is_assignable_from();
   Node* is_interface();

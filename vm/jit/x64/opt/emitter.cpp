@@ -79,7 +79,10 @@ void Emitter::emit_method(Entry entry, std::string* listing) {
     return is_empty;
   });
 
-  if (entry == Entry::call) check_stack_on_entry(stubs_);
+  // The stack's reserve has room for one frame, and its loops poll by themselves.
+  bool is_leaf = true;
+  graph_.for_each_node([&](const Node& node) { is_leaf &= !node.is(Op::call); });
+  if (entry == Entry::call && !is_leaf) check_stack_on_entry(stubs_);
   enter_frame(frame_size_);
   list("entry");
   for (std::size_t i = 0; i < order.size(); ++i) {
@@ -210,6 +213,8 @@ void Emitter::emit_node(const Node& node) {
     }
     case Op::new_instance:
       return emit_new_instance(node);
+    case Op::new_instance_of:
+      return emit_new_instance_of(node);
     case Op::new_array:
       return emit_new_array(node);
     case Op::new_multi_array:

@@ -138,6 +138,7 @@ class Emitter : jit::Assembler {
   void emit_atomic(const Node& node);
   void dirty_cards(const Node& instance, Place place);
   void emit_new_instance(const Node& node);
+  void emit_new_instance_of(const Node& node);
   void emit_new_array(const Node& node);
   void emit_new_multi_array(const Node& node);
   void emit_monitor(const Node& node);

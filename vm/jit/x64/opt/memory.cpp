@@ -126,6 +126,16 @@ void Emitter::emit_new_instance(const Node& node) {
   L(done);
 }
 
+void Emitter::emit_new_instance_of(const Node& node) {
+  const Reg64 object{step_->result};
+  Label& done = new_label();
+  mov(eax, dword[gpr64(node.input(0)) + offsetof(Shape, instance_size)]);
+  allocate(object, rax, slow_path(RuntimeCall::new_instance, node.inputs, done));
+  mov(dword[object + Object::class_offset], gpr(node.input(0)));
+  shr(object, ref_shift);
+  L(done);
+}
+
 void Emitter::emit_new_array(const Node& node) {
   const Node* klass = node.input(0);
   const Node* length = node.input(1);

@@ -72,6 +72,7 @@ Demands demands_of(const Node& node) {
     case Op::exchange:
     case Op::fetch_add:
     case Op::compare_exchange:
+    case Op::new_instance_of:
       return {.writes_result_early = true};
     case Op::new_array:
       return {.temporaries = node.input(0)->is(Op::class_id) ? 0 : set_of({Gpr::rcx}), .writes_result_early = true};
