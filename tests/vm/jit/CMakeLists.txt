@@ -14,10 +14,20 @@ add_dependencies(vm_debug_checks vm_jit_classes)
 foreach(source IN LISTS programs)
   add_java_test(${source} jit)
 endforeach()
-if(CMAKE_BUILD_TYPE STREQUAL Debug)
-  add_java_test(${CMAKE_CURRENT_SOURCE_DIR}/programs/Deoptimization.java gc-stress -XX:CollectEvery=500)
-endif()
 
+add_test(NAME jit.SubroutinesStayInterpreted
+  COMMAND ${INSULA_JAVA_HOME}/bin/java -XXaltjvm=$<TARGET_FILE_DIR:jvm> -XX:BaselineThreshold=1 -XX:+PrintCompilation
+          ${export_asm} -cp ${classes}/../../java/classes Check RareBytecode)
+set_tests_properties(jit.SubroutinesStayInterpreted PROPERTIES
+  LABELS jit PASS_REGULAR_EXPRESSION "not baseline [^\n]*: it has subroutines.*RareBytecode: all")
+
+# A debug build poisons what the collector vacates, so there a reference that a frame's map leaves out is found at once.
+set(seeds 0 300)
+set(label jit)
+if(CMAKE_BUILD_TYPE STREQUAL Debug)
+  set(seeds 300 100)
+  set(label gc-stress)
+endif()
 add_test(NAME jit.RandomPrograms
-  COMMAND ${INSULA_JAVA_HOME}/bin/java ${export_asm} -cp ${classes} RandomPrograms $<TARGET_FILE_DIR:jvm> 0 300)
-set_tests_properties(jit.RandomPrograms PROPERTIES LABELS jit TIMEOUT 600)
+  COMMAND ${INSULA_JAVA_HOME}/bin/java ${export_asm} -cp ${classes} RandomPrograms $<TARGET_FILE_DIR:jvm> ${seeds})
+set_tests_properties(jit.RandomPrograms PROPERTIES LABELS ${label} TIMEOUT 600)

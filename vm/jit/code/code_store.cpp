@@ -284,12 +284,11 @@ void CodeStore::visit_weak(WeakVisitor visitor, Scope scope) {
 
 void CodeStore::forget_dead_arenas() {
   bool has_any_died = false;
-  vm_.metaspace.for_each_arena([&](Arena& arena) {
-    if (arena.is_marked()) return;
-    has_any_died = true;
-    for (Class* klass : arena.classes()) remove_from_hierarchy(*klass);
-  });
+  vm_.metaspace.for_each_arena([&](Arena& arena) { has_any_died |= !arena.is_marked(); });
   if (!has_any_died) return;
+  vm_.metaspace.for_each_arena([](Arena& arena) {
+    for (Class* klass : arena.classes()) forget_dead_subtype(*klass);
+  });
 
   for (OptimizedCode& code : optimized_) {
     if (code.state != OptimizedCode::State::invalid && code.names_dead_arena()) invalidate(code, "a class has died");

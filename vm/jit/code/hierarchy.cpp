@@ -1,6 +1,7 @@
 #include "jit/code/hierarchy.h"
 
 #include "jit/compilation.h"
+#include "model/arena.h"
 
 namespace insula::vm::jit {
 namespace {
@@ -22,10 +23,9 @@ void add_to_hierarchy(Class& klass) {
   });
 }
 
-void remove_from_hierarchy(Class& klass) {
-  for_each_supertype(klass, [&](Class& super) {
-    if (super.concrete_subtype == klass.id()) super.concrete_subtype = ClassId::none;
-  });
+void forget_dead_subtype(Class& klass) {
+  const Class* subtype = sole_concrete_subtype(klass);
+  if (subtype != nullptr && !subtype->arena->is_marked()) klass.concrete_subtype = ClassId::none;
 }
 
 // The supertypes of arrays have several concrete subtypes before anything is compiled.

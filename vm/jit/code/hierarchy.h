@@ -10,7 +10,8 @@ namespace insula::vm::jit {
 void for_each_supertype(Class& klass, FunctionRef<void(Class&)> visit);
 
 void add_to_hierarchy(Class& klass);
-// For a stopped world, while the supertypes still exist.
-void remove_from_hierarchy(Class& klass);
+// For a stopped world, once arenas are marked. A subtype need not be in its arena's list: its definition may have
+// failed.
+void forget_dead_subtype(Class& klass);
 
 }  // namespace insula::vm::jit

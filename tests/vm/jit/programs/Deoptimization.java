@@ -199,4 +199,31 @@ final class Deoptimization {
     mayEnd.countDown();
     server.finish();
   }
+
+  public abstract static class Part {
+    public abstract int weight();
+  }
+
+  public static final class Light extends Part {
+    @Override
+    public int weight() {
+      return 1;
+    }
+  }
+
+  static int weigh(Part part) {
+    return part == null ? 0 : part.weight();
+  }
+
+  static void testASoleSubclassMayDieAndBeReplaced() throws Exception {
+    byte[] light = ClassLoader.getSystemResourceAsStream("Deoptimization$Light.class").readAllBytes();
+    for (int round = 0; round < 3; round++) {
+      Part part = (Part) new Sandbox().define(null, light).getConstructor().newInstance();
+      WeakReference<Class<?>> type = new WeakReference<>(part.getClass());
+      for (int i = 0; i < WARM; i++) Check.equal(1, weigh(part));
+      part = null;
+      Check.afterCollections(() -> type.get() == null);
+      for (int i = 0; i < WARM; i++) Check.equal(0, weigh(null));
+    }
+  }
 }
