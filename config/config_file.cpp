@@ -24,9 +24,11 @@ class Schema {
     Settings& s = result_.settings;
     root.read_keys({
         {"listen", [&](Value v) { s.listen = v.address(); }},
+        {"tls", [&](Value v) { s.tls = tls(v); }},
         {"admin", [&](Value v) { read_admin(v, s.admin); }},
         {"data_dir", [&](Value v) { s.data_dir = v.path(); }},
         {"shared_lib", [&](Value v) { s.shared_lib = v.path(); }},
+        {"watch_dir", [&](Value v) { s.watch_dir = v.path(); }},
         {"http", [&](Value v) { read_http(v, s.http); }},
         {"bundles", [&](Value v) { read_bundles(v, s.bundles); }},
         {"vm", [&](Value v) { read_vm(v, s.vm); }},
@@ -40,8 +42,20 @@ class Schema {
   static void read_admin(Value section, AdminSettings& s) {
     section.read_keys({
         {"listen", [&](Value v) { s.listen = v.address(); }},
+        {"tls", [&](Value v) { s.tls = tls(v); }},
         {"public_metrics", [&](Value v) { s.public_metrics = v.boolean(); }},
     });
+  }
+
+  static TlsSettings tls(Value section) {
+    TlsSettings s;
+    section.read_keys({
+        {"certificate", [&](Value v) { s.certificate = v.path(); }},
+        {"key", [&](Value v) { s.key = v.path(); }},
+    });
+    if (s.certificate.empty()) section.refuse("the key \"certificate\" is missing");
+    if (s.key.empty()) s.key = s.certificate;
+    return s;
   }
 
   static void read_http(Value section, HttpSettings& s) {
@@ -49,9 +63,28 @@ class Schema {
         {"max_head_size", [&](Value v) { s.max_head_size = v.size(kib(1)); }},
         {"max_headers", [&](Value v) { s.max_headers = v.count(1); }},
         {"max_connections", [&](Value v) { s.max_connections = v.count(1); }},
+        {"max_connections_per_client", [&](Value v) { s.max_connections_per_client = v.count(1); }},
         {"head_time", [&](Value v) { s.head_time = v.duration(one_millisecond); }},
         {"idle_time", [&](Value v) { s.idle_time = v.duration(one_millisecond); }},
         {"stall_time", [&](Value v) { s.stall_time = v.duration(one_millisecond); }},
+        {"trusted_proxies",
+         [&](Value v) {
+           for (Value proxy : v.items()) s.trusted_proxies.push_back(proxy.network());
+         }},
+        {"gzip", [&](Value v) { read_gzip(v, s.gzip); }},
+        {"access_log", [&](Value v) { s.access_log = v.path(); }},
+    });
+  }
+
+  static void read_gzip(Value section, GzipSettings& s) {
+    section.read_keys({
+        {"enabled", [&](Value v) { s.enabled = v.boolean(); }},
+        {"min_size", [&](Value v) { s.min_size = v.size(Bytes{0}); }},
+        {"types",
+         [&](Value v) {
+           s.types.clear();
+           for (Value type : v.items()) s.types.push_back(type.text());
+         }},
     });
   }
 
@@ -60,6 +93,7 @@ class Schema {
         {"max_size", [&](Value v) { s.max_size = v.size(kib(1)); }},
         {"max_expanded_size", [&](Value v) { s.max_expanded_size = v.size(kib(1)); }},
         {"max_entries", [&](Value v) { s.max_entries = v.count(1); }},
+        {"history", [&](Value v) { s.history = v.count(0); }},
     });
   }
 
@@ -134,11 +168,7 @@ class Schema {
 
   void read_redeploy(Value section, RedeploySettings& s) {
     section.read_keys({
-        {"strategy",
-         [&](Value v) {
-           s.strategy = v.choice<RedeployStrategy>({"overlap", "restart"});
-           if (s.strategy != RedeployStrategy::overlap) not_enforced(v, "versions overlap");
-         }},
+        {"strategy", [&](Value v) { s.strategy = v.choice<RedeployStrategy>({"overlap", "restart"}); }},
         {"drain_time", [&](Value v) { s.drain_time = v.duration(Duration::zero()); }},
     });
   }

@@ -2,13 +2,16 @@
 # Sizes take k, m or g (powers of 1024); times take ms, s, m or h. Paths are relative to this file.
 
 listen: 127.0.0.1:8080        # the apps; 0.0.0.0:8080 for every interface
+# tls: {certificate: chain.pem, key: key.pem}
 
 admin:
   listen: 127.0.0.1:8081      # the admin API and /metrics
+  # tls: {certificate: chain.pem, key: key.pem}
   public_metrics: true        # false: /metrics needs the token too
 
 # data_dir: ./data            # bundles and the admin token; by default under the working folder
 # shared_lib: ./lib           # jars that all apps share; likewise
+# watch_dir: ./webapps        # WARs that are dropped here are deployed
 
 vm:
   # heap: 1g                  # for all apps together; by default the VM chooses
@@ -19,21 +22,30 @@ http:
   max_head_size: 16k          # the request line and the header fields
   max_headers: 100
   max_connections: 20000      # on each port
+  # max_connections_per_client: 200
   head_time: 20s              # for a whole head to arrive
   idle_time: 60s              # between requests on one connection
   stall_time: 60s             # without progress in reading a body or writing a response
+  trusted_proxies: []         # whose X-Forwarded-* fields count, such as 10.0.0.0/8
+  # access_log: access.log
+  gzip:
+    enabled: false
+    min_size: 1k
+    types: [text/html, text/plain, text/css, text/csv, text/xml, text/javascript, application/javascript,
+            application/json, application/xml, image/svg+xml]
 
 bundles:
   max_size: 512m
   max_expanded_size: 2g
   max_entries: 100000         # files and folders
+  history: 3                  # earlier versions of each app that are kept for rollback
 
 app_defaults:                 # the same keys as an entry under apps
   delegation: child-first     # or parent-first
   parent_first_packages: []   # taken from shared_lib even if the app brings them
   start_time: 10m             # a version that takes longer to start is refused
   redeploy:
-    strategy: overlap
+    strategy: overlap         # or restart: never two versions at once, and requests wait
     drain_time: 30s           # how long an outgoing version may finish its requests
   workers:
     max: 200                  # threads that serve the app's requests

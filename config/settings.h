@@ -1,6 +1,7 @@
 // The daemon's settings, as docs/configuration.md describes them. Every member holds its default.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
@@ -26,6 +27,13 @@ struct ListenAddress {
   std::string host;        // an IP address or a host name, without brackets
   std::uint16_t port = 0;  // 0: any free port
   bool operator==(const ListenAddress&) const = default;
+};
+
+// A range of IP addresses. IPv4 is held as IPv4-mapped IPv6, so one comparison serves both.
+struct Network {
+  std::array<std::uint8_t, 16> address{};
+  unsigned prefix_bits = 128;
+  bool operator==(const Network&) const = default;
 };
 
 enum class Collector { serial, parallel, cms, g1 };
@@ -74,19 +82,47 @@ struct VmSettings {
   bool operator==(const VmSettings&) const = default;
 };
 
+// PEM files.
+struct TlsSettings {
+  std::filesystem::path certificate;  // with its chain
+  std::filesystem::path key;
+  bool operator==(const TlsSettings&) const = default;
+};
+
 struct AdminSettings {
   ListenAddress listen{"127.0.0.1", 8081};
+  std::optional<TlsSettings> tls;
   bool public_metrics = true;
   bool operator==(const AdminSettings&) const = default;
+};
+
+struct GzipSettings {
+  bool enabled = false;
+  Bytes min_size = kib(1);
+  std::vector<std::string> types{"text/html",
+                                 "text/plain",
+                                 "text/css",
+                                 "text/csv",
+                                 "text/xml",
+                                 "text/javascript",
+                                 "application/javascript",
+                                 "application/json",
+                                 "application/xml",
+                                 "image/svg+xml"};
+  bool operator==(const GzipSettings&) const = default;
 };
 
 struct HttpSettings {
   Bytes max_head_size = kib(16);
   unsigned max_headers = 100;
   unsigned max_connections = 20'000;
+  std::optional<unsigned> max_connections_per_client;
   Duration head_time = std::chrono::seconds{20};
   Duration idle_time = std::chrono::seconds{60};
   Duration stall_time = std::chrono::seconds{60};
+  std::vector<Network> trusted_proxies;
+  GzipSettings gzip;
+  std::optional<std::filesystem::path> access_log;
   bool operator==(const HttpSettings&) const = default;
 };
 
@@ -94,14 +130,17 @@ struct BundleLimits {
   Bytes max_size = mib(512);
   Bytes max_expanded_size = gib(2);
   unsigned max_entries = 100'000;
+  unsigned history = 3;  // earlier versions kept for rollback
   bool operator==(const BundleLimits&) const = default;
 };
 
 struct Settings {
   ListenAddress listen{"127.0.0.1", 8080};
+  std::optional<TlsSettings> tls;
   AdminSettings admin;
   std::filesystem::path data_dir = "data";
   std::filesystem::path shared_lib = "lib";  // need not exist
+  std::optional<std::filesystem::path> watch_dir;
   HttpSettings http;
   BundleLimits bundles;
   VmSettings vm;
@@ -109,8 +148,10 @@ struct Settings {
   std::map<std::string, AppSettings> apps;  // each already laid over app_defaults
   bool operator==(const Settings&) const = default;
 
+  // "shop##2" has the settings of "shop", unless it has its own.
   const AppSettings& app(const std::string& name) const {
-    const auto found = apps.find(name);
+    auto found = apps.find(name);
+    if (found == apps.end()) found = apps.find(name.substr(0, name.find("##")));
     return found == apps.end() ? app_defaults : found->second;
   }
 };

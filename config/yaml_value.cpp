@@ -8,6 +8,7 @@
 #include <numeric>
 #include <set>
 
+#include "config/network.h"
 #include "config/quantities.h"
 
 namespace insula {
@@ -137,6 +138,12 @@ ListenAddress YamlValue::address() const {
   const auto address = parse_listen_address(text());
   if (!address) expected("a host and a port, such as 127.0.0.1:8080");
   return *address;
+}
+
+Network YamlValue::network() const {
+  const auto network = parse_network(text());
+  if (!network) expected("an IP address or a range, such as 10.0.0.0/8");
+  return *network;
 }
 
 std::filesystem::path YamlValue::path() const {

@@ -39,6 +39,7 @@ class YamlValue {
   Bytes size(Bytes least) const;
   Duration duration(Duration least) const;
   ListenAddress address() const;
+  Network network() const;
   std::filesystem::path path() const;
 
   // The enumerator whose position is that of the value in `names`.

@@ -66,7 +66,9 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   virtual std::optional<std::string_view> field(std::string_view name) const = 0;
   // Empty for a chunked body; 0 if there is no body.
   virtual std::optional<std::uint64_t> content_length() const = 0;
+  // The client. Behind a trusted proxy, this, is_secure() and the Host field are what the proxy reports.
   virtual const SocketAddress& remote() const = 0;
+  virtual bool is_secure() const = 0;
   virtual const SocketAddress& local() const = 0;
   virtual std::uint64_t connection_id() const = 0;
 

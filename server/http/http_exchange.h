@@ -52,6 +52,7 @@ class HttpExchange final : public Exchange {
   std::optional<std::string_view> field(std::string_view name) const override;
   std::optional<std::uint64_t> content_length() const override { return head_.content_length; }
   const SocketAddress& remote() const override;
+  bool is_secure() const override { return head_.is_secure; }
   const SocketAddress& local() const override;
   std::uint64_t connection_id() const override;
 

@@ -25,6 +25,7 @@ struct RequestHead {
   bool is_http_1_1 = true;
   bool keep_alive = false;
   bool expects_continue = false;
+  bool is_secure = false;
 
   std::string_view method() const { return std::string_view{text}.substr(0, text.find(' ')); }
   std::string_view fields() const { return std::string_view{text}.substr(text.find('\n') + 1); }

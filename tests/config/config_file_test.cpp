@@ -72,9 +72,8 @@ TEST(ConfigFile, AnAppBuildsOnTheDefaultsWhereverTheyStand) {
 
 TEST(ConfigFile, NamesEachKeyThatHasNoEffect) {
   const std::vector<std::string> warnings = parse(every_kind_of_key).warnings;
-  EXPECT_EQ(warnings.size(), 10);
-  for (const char* key :
-       {":7: vm.gc", ":12: apps.shop.properties", ":14: apps.shop.limits.cpu", ":15: apps.shop.redeploy.strategy"}) {
+  EXPECT_EQ(warnings.size(), 9);
+  for (const char* key : {":7: vm.gc", ":12: apps.shop.properties", ":14: apps.shop.limits.cpu"}) {
     EXPECT_THAT(warnings, testing::Contains(HasSubstr(key + std::string{": not enforced yet"})));
   }
 }

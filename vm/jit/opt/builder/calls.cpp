@@ -90,7 +90,7 @@ Method* Parser::sole_target(Method& resolved, Class* named, Node* receiver) {
   if (facts.klass == nullptr) return nullptr;
   Method* target = select_for(resolved, *facts.klass);
   if (facts.is_exact || (target != nullptr && target->flags.is_final())) return target;
-  
+
   if (target != nullptr && environment_.is_never_overridden(*target)) return target;
   if (!facts.klass->flags.is_abstract()) return nullptr;
   Class* subtype = environment_.sole_concrete_subtype(*facts.klass);

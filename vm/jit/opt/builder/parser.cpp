@@ -262,7 +262,8 @@ FrameState* Parser::make_state(Bci bci, std::span<Node* const> operands) {
 
 // A method that has trapped too often still takes for granted that nothing throws where nothing has.
 bool Parser::may_guess(Trap trap) const {
-  const bool is_bold = trap == Trap::unreached || trap == Trap::type_guess || trap == Trap::null_guess || trap == Trap::loop_guess;
+  const bool is_bold =
+      trap == Trap::unreached || trap == Trap::type_guess || trap == Trap::null_guess || trap == Trap::loop_guess;
   return (builder_.may_speculate || !is_bold) && !profile_.has_trapped(bci(), trap);
 }
 
