@@ -92,6 +92,7 @@ void Heap::State::run_full(Cycle& cycle, bool is_needed) {
   collect_full(cycle);
   cycle.phase("resize", [&] {
     kept = spaces.recount();
+    spaces.for_each([](Space& space) { space.tenant.live_bytes = space.tenant.heap_bytes.load(); });
     sizing.adapt_to_full(kept, is_needed);
     regions.trim(sizing.spare_after_full(kept, is_needed));
     regions.for_each([&](Region& region) { regions.trim_tail(region); });

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,14 +20,21 @@ namespace insula::vm {
 
 class Metaspace;
 
+enum class CollectorKind : std::uint8_t { serial, parallel, cms, g1 };
+
 struct HeapOptions {
+  CollectorKind collector = CollectorKind::serial;
   std::size_t initial_size = 0;  // -Xms; 0 to let the heap choose
   std::size_t maximum_size = 0;  // -Xmx
   std::size_t young_size = 0;    // -Xmn; 0 to let the heap choose, within new_ratio
   unsigned new_ratio = 2;
   unsigned survivor_ratio = 8;
   unsigned max_tenuring_threshold = Mark::max_age;
-  bool verbose = false;  // a line on standard output for each collection
+  unsigned workers = 1;                                 // the threads that share the work of a pause
+  std::optional<std::chrono::milliseconds> pause_goal;  // g1 has one by default
+  unsigned initiating_occupancy = 45;                   // the percentage of -Xmx at which cms and g1 mark
+  unsigned time_ratio = 99;  // parallel aims at this much running for each unit of collecting
+  bool verbose = false;      // a line on standard output for each collection
 };
 
 // Where the fields of java.lang.ref.Reference lie, apart from the referent.
@@ -53,7 +61,7 @@ struct AllocationBuffer {
   }
 };
 
-// Which of the edges that are safe to cut a full collection cuts.
+// Which of the edges that are safe to cut a marking cuts. Each includes the one before.
 enum class Cut : std::uint8_t {
   by_age,       // soft references that have long not been read
   for_retired,  // also cache fields, and soft references that lie in, or point into, a retired tenant's regions or
@@ -70,8 +78,16 @@ struct CollectionRequest {
 struct HeapStatistics {
   MemoryUsage total;
   std::vector<MemoryPool> pools;
-  std::vector<CollectorTotals> collectors;
+  std::vector<CollectorTotals> collectors;  // from the youngest to the most thorough
+  std::uint64_t promoted_bytes = 0;
+  std::chrono::nanoseconds concurrent_time{};
 };
+
+// What the heap wants of the thread that serves it.
+enum class Chore : std::uint8_t { none, work_concurrently, work_in_pause };
+
+// Names a request for a marking.
+enum class MarkingTicket : std::uint32_t {};
 
 class Heap : Immovable {
  public:
@@ -106,8 +122,27 @@ class Heap : Immovable {
   std::uint64_t collection_count() const;
   HeapStatistics statistics() const;
 
+  // Asks for a marking with class unloading that begins after this call. `cause` is a literal. The chores carry it
+  // out, unless a full collection comes first.
+  MarkingTicket request_marking(Cut cut, std::string_view cause);
+  bool has_marked(MarkingTicket ticket) const;
+  // Blocks, so it is for a safe region.
+  void await_marking(MarkingTicket ticket) const;
+
+  // One thread does the chores. No pause overlaps these three, but the program runs meanwhile.
+  Chore next_chore() const;
+  // Takes a fraction of a millisecond.
+  void work_concurrently();
+  // Due once in each `idle_period`. A heap that was hardly used since the last call makes a chore of shrinking.
+  void check_for_idleness();
+  static constexpr std::chrono::seconds idle_period{5};
+
   // The rest is for a stopped world with every buffer retired.
 
+  // Does the chore if it is still wanted, and returns the pause's cause; nothing if not.
+  std::optional<std::string_view> work_in_pause(Roots& roots);
+
+  // A full collection abandons any concurrent work.
   void collect(const CollectionRequest& request, Roots& roots);
 
   // Collects, harder each time, until the allocation succeeds. Null means OutOfMemoryError.

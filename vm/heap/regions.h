@@ -70,6 +70,7 @@ class Regions : Immovable {
   Region& of(const void* address) const { return table()[number_of(address)]; }
   Status status(const void* address) const { return statuses()[number_of(address)]; }
   Status status(Ref ref) const { return statuses()[bit_of(ref) >> (region_shift - ref_shift)]; }
+  Status* statuses() const { return reinterpret_cast<Status*>(statuses_.begin()); }
   void set_status(const Region& region, Status status);
 
   bool contains(const void* address) const { return address >= memory_.begin() && address < memory_.end(); }
@@ -115,7 +116,6 @@ class Regions : Immovable {
     return reinterpret_cast<std::uintptr_t>(address) >> region_shift;
   }
   Region* table() const { return reinterpret_cast<Region*>(table_.begin()); }
-  Status* statuses() const { return reinterpret_cast<Status*>(statuses_.begin()); }
 
   std::size_t find_run(std::size_t from, std::size_t count) const;
   Region& claim(std::size_t number, Space& space, Role role);

@@ -386,7 +386,8 @@ class Machine {
   }
 
   INLINE void push_field(Object* base, const Field& field) {
-    if (size_of(field.kind) == sizeof(std::uint32_t)) [[likely]] {  // spares most loads a second indirect jump
+    // Spares most loads a second indirect jump.
+    if (size_of(field.kind) == sizeof(std::uint32_t) && !is_marking()) [[likely]] {
       *sp_++ = load_value(base, field.offset, Kind::int_);
     } else {
       *sp_ = load_field(base, field);

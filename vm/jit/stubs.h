@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 #include "model/members.h"
 
@@ -27,6 +28,12 @@ enum class RuntimeCall : std::uint8_t {
   raise_class_cast,   // (Ref, Class*)
 };
 inline constexpr std::size_t runtime_call_count = static_cast<std::size_t>(RuntimeCall::raise_class_cast) + 1;
+
+// Whether a field of this name may be one that the collector clears (heap/barrier.h). Baseline code knows no more of a
+// field than its name.
+constexpr bool may_be_weak(std::string_view field_name) {
+  return field_name == "referent" || field_name == "asTypeCache";
+}
 
 enum class CastOutcome : std::int8_t { unresolved = -1, not_instance = 0, instance = 1, null = 2 };
 
@@ -62,6 +69,9 @@ struct Stubs {
   const void* return_from_enter = nullptr;
   // Jumped to: returns from the compiled frame with rax, or with the pending exception.
   const std::uint8_t* leave_frame = nullptr;
+
+  // The snapshot barrier's slow path. Takes a Ref in edi, keeps every register, and is no safepoint.
+  const void* shade = nullptr;
 
   // --- For baseline code ---
 

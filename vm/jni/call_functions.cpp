@@ -40,7 +40,7 @@ Slot call_java(Thread& self, CallKind call_kind, jobject target, Method& named, 
   if (call_kind == CallKind::constructor) {
     receiver = new_blank_instance(self, from_native<Class&>(self, target));
   } else if (call_kind != CallKind::static_) {
-    receiver = require_non_null(self, from_jni(target));
+    receiver = require_non_null(self, from_native<Handle>(self, target));
     if (call_kind == CallKind::virtual_) method = &select_method(self, named, receiver.klass());
   }
 

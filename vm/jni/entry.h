@@ -37,7 +37,7 @@ void bind(Method& method, void* function);
 template <class Native>
 Slot to_slot(Native value) {
   if constexpr (std::is_pointer_v<Native>) {
-    return Slot::of(from_jni(value).ref());
+    return Slot::of(keep_alive(from_jni(value).ref()));
   } else if constexpr (std::is_same_v<Native, jboolean>) {
     return Slot::of(value != JNI_FALSE);
   } else {
@@ -49,7 +49,7 @@ Slot to_slot(Native value) {
 template <class Parameter, bool is_leaf = false, class Native>
 Parameter from_native(Thread& self, Native value) {
   if constexpr (std::is_same_v<Parameter, Handle>) {
-    return is_leaf ? from_jni(value) : self.handle(from_jni(value).ref());
+    return is_leaf ? from_jni(value) : self.handle(keep_alive(from_jni(value).ref()));
   } else if constexpr (std::is_same_v<Parameter, Class&>) {
     const Handle mirror = from_native<Handle, is_leaf>(self, value);
     return self.vm.class_of(is_leaf ? mirror : require_non_null(self, mirror));

@@ -87,6 +87,11 @@ void Arena::keep(Ref& slot, Object* object) {
   metaspace_.young_roots_.push_back({this, &slot});
 }
 
+void Arena::for_each_kept(FunctionRef<void(Ref)> visit) const {
+  const std::lock_guard lock{metaspace_.mutex_};
+  for (const Ref* root : roots_) visit(*root);
+}
+
 void Arena::on_death(void* object, void (*destroy)(void*)) {
   const std::lock_guard lock{metaspace_.mutex_};
   destructors_.push_back({object, destroy});

@@ -9,6 +9,7 @@
 
 #include "model/object.h"
 #include "model/tenant.h"
+#include "support/function_ref.h"
 #include "support/scoped.h"
 
 namespace insula::vm {
@@ -66,6 +67,9 @@ class Arena : Immovable {
   // object alive with the arena and the slot up to date.
   void keep(Ref& slot, Object* object);
   void keep(Object* object) { keep(make<Ref>(), object); }
+
+  // `visit` runs under Metaspace's lock.
+  void for_each_kept(FunctionRef<void(Ref)> visit) const;
 
   // For a stopped world only.
   std::span<Class* const> classes() const { return classes_; }

@@ -19,7 +19,9 @@ Metaspace::~Metaspace() { arenas_.clear(); }
 
 Arena& Metaspace::create_arena(Tenant& tenant) {
   const std::lock_guard lock{mutex_};
-  return *arenas_.emplace_back(std::make_unique<Arena>(*this, tenant));
+  Arena& arena = *arenas_.emplace_back(std::make_unique<Arena>(*this, tenant));
+  arena.marked_ = is_marking_;
+  return arena;
 }
 
 std::shared_ptr<const ClassImage> Metaspace::private_image(std::vector<std::uint8_t> bytes, Trust trust) {
@@ -56,6 +58,11 @@ void Metaspace::sweep() {
   std::erase_if(young_roots_, [](const YoungRoot& root) { return !root.arena->is_marked(); });
   std::erase_if(arenas_, [](const auto& arena) { return !arena->is_marked(); });
   std::erase_if(shared_images_, [](const auto& entry) { return entry.second.expired(); });
+  unmark_all();
+}
+
+void Metaspace::unmark_all() {
+  is_marking_ = false;
   for (const auto& arena : arenas_) arena->marked_ = false;
 }
 

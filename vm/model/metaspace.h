@@ -39,8 +39,11 @@ class Metaspace : Immovable {
   // Visits the arenas' roots that may point at young objects, and forgets those for which `visit` returns false.
   void visit_young_roots(FunctionRef<bool(Ref&)> visit);
 
+  // Until the marking ends, in one of the two ways below, new arenas count as reached.
+  void begin_marking() { is_marking_ = true; }
   // Frees every arena that the marking did not reach, and unmarks the rest.
   void sweep();
+  void unmark_all();
 
  private:
   friend class Arena;
@@ -62,6 +65,7 @@ class Metaspace : Immovable {
   std::atomic<std::uint64_t> classes_unloaded_{};
 
   std::mutex mutex_;  // guards what follows, and the arenas' members
+  bool is_marking_ = false;
   Reservation shape_space_;
   std::byte* next_shape_;
   std::map<std::size_t, std::vector<std::byte*>> free_shapes_;  // by size

@@ -20,6 +20,7 @@ struct Tenant : Immovable {
   std::atomic<bool> retired{};  // stopped, and waiting to be unloaded
 
   std::atomic<std::uint64_t> heap_bytes{};       // kept by the heap
+  std::atomic<std::uint64_t> live_bytes{};       // kept by the heap: what the last marking found
   std::atomic<std::uint64_t> allocated_bytes{};  // kept by the heap
   std::atomic<std::uint64_t> metaspace_bytes{};  // kept by its arenas, like the next two
   std::atomic<std::uint64_t> classes{};

@@ -85,7 +85,7 @@ Handle clone_object(Thread& self, Handle original) {
   if (klass.layout == Shape::Layout::primitive_array) {
     std::memcpy(to, from, copy->size() - Object::header_size);
   } else {
-    move_references(to, from, copy->size() - Object::header_size);
+    copy_into_new(to, from, copy->size() - Object::header_size);
   }
   const Handle result = self.handle(copy);
   if (klass.has_finalizer) self.vm.library->register_finalizer(self, result);

@@ -62,6 +62,7 @@ void pause_for(Thread& self, std::string_view cause, FunctionRef<bool()> is_need
   Clock::duration length;
   {
     const StopTheWorld stopped{self};
+    vm.collection_log.add_time_to_safepoint(Clock::now() - stopped.since());
     if (is_needless()) return;
     retire_buffers(vm);
     vm.monitors.deflate_idle();
@@ -82,6 +83,8 @@ void pause_for(Thread& self, std::string_view cause, FunctionRef<bool()> is_need
 void collect(Thread& self, const CollectionRequest& request) {
   pause_for(self, request.cause, [] { return false; }, [&](Roots& roots) { self.vm.heap.collect(request, roots); });
 }
+
+void mark_and_unload(Thread& self, Cut cut, std::string_view cause) { collect(self, {Scope::full, cut, cause}); }
 
 void while_paused(Thread& self, FunctionRef<void()> work) {
   const StopTheWorld stopped{self};

@@ -8,6 +8,10 @@ namespace insula::vm {
 
 void collect(Thread& self, const CollectionRequest& request);
 
+// Returns when a marking that began after the call has cleared references, unloaded classes and set each tenant's
+// `live_bytes`. It is concurrent under cms and g1, and otherwise a full collection. `cause` is a literal.
+void mark_and_unload(Thread& self, Cut cut, std::string_view cause);
+
 // Runs `work` in a stopped world with every allocation buffer retired.
 void while_paused(Thread& self, FunctionRef<void()> work);
 

@@ -30,6 +30,9 @@ class CollectionLog : Immovable {
 
   void record(std::string_view cause, Clock::time_point start, HeapStatistics before, HeapStatistics after);
 
+  void add_time_to_safepoint(Clock::duration time) { ticks_to_safepoint_ += time.count(); }
+  Clock::duration time_to_safepoint() const { return Clock::duration{ticks_to_safepoint_}; }
+
   std::optional<PastCollection> last_of(const std::string& collector);
 
   std::uint32_t last_serial() const { return last_serial_; }
@@ -45,6 +48,7 @@ class CollectionLog : Immovable {
 
   std::mutex mutex_;
   std::atomic<std::uint32_t> last_serial_{};
+  std::atomic<Clock::rep> ticks_to_safepoint_{};
   std::deque<PastCollection> recent_;
   std::map<std::string, PastCollection> last_by_collector_;
   std::map<std::string, MemoryUsage> peaks_;

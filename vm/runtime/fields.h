@@ -10,8 +10,13 @@ namespace insula::vm {
 
 // Every load is an acquire and every store a release, which x86 gives for nothing; only volatile stores need more.
 [[gnu::always_inline]] inline Slot load_value(Object* base, std::size_t offset, Kind kind) {
-  return with_storage_type(
-      kind, [&]<class T>(T) { return Slot::of(std::atomic_ref{base->at<T>(offset)}.load(std::memory_order_acquire)); });
+  return with_storage_type(kind, [&]<class T>(T) {
+    if constexpr (std::is_same_v<T, Ref>) {
+      return Slot::of(load_reference(base, offset));
+    } else {
+      return Slot::of(std::atomic_ref{base->at<T>(offset)}.load(std::memory_order_acquire));
+    }
+  });
 }
 
 [[gnu::always_inline]] inline void store_value(Object* base, std::size_t offset, Kind kind, Slot value) {

@@ -71,7 +71,7 @@ Object* StringTable::intern(Thread& self, Object* string) {
     for (auto [entry, end] = table->equal_range(hash); entry != end; ++entry) {
       const StringBytes known = bytes_of(self, decode(entry->second));
       if (known.is_utf16 == wanted.is_utf16 && as_text(known.bytes) == as_text(wanted.bytes))
-        return decode(entry->second);
+        return decode(keep_alive(entry->second));
     }
   }
   young_.emplace(hash, encode(string));

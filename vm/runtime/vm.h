@@ -59,6 +59,7 @@ struct Vm : Immovable {
   std::atomic<bool> times_waits{};  // whether Thread::waits reads the clock
   std::atomic<std::size_t> metaspace_trigger;
   std::atomic<std::uint64_t> stress_count{};
+  std::atomic<Thread*> collector_thread{};  // does the heap's chores; null until there has been a collection
   std::mutex pause_listener_mutex;
   std::function<void(std::chrono::nanoseconds)> pause_listener;
 };

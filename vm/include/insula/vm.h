@@ -114,6 +114,9 @@ struct Statistics {
   MemoryUsage non_heap;
   std::vector<MemoryPool> pools;
   std::vector<CollectorTotals> collectors;
+  std::uint64_t promoted_bytes = 0;              // since the VM started, like the next two
+  std::chrono::nanoseconds concurrent_time{};    // that the collector has worked beside the program
+  std::chrono::nanoseconds time_to_safepoint{};  // that its pauses have waited for threads to stop
   std::vector<BufferPool> buffer_pools;
   ThreadCounts threads;
   std::uint64_t classes_loaded = 0;  // since the VM started

@@ -127,7 +127,7 @@ void add_synchronizers(Thread& self, std::vector<ThreadSnapshot>& snapshots) {
     if (!object->klass().is_subtype_of(*ownable) || object->at<Ref>(owner_offset) == Ref::null) return;
     const auto owner =
         std::ranges::find(snapshots, Handle{&object->at<Ref>(owner_offset)}, &ThreadSnapshot::java_thread);
-    if (owner != snapshots.end()) owner->synchronizers.push_back(self.handle(object));
+    if (owner != snapshots.end()) owner->synchronizers.push_back(self.handle(keep_alive(encode(object))));
   });
 }
 

@@ -10,7 +10,8 @@ bool refers_to(Thread& /*self*/, Object* reference, Object* object) noexcept {
   return referent_of(reference) == encode(object);
 }
 
-void clear(Thread& /*self*/, Object* reference) noexcept { store_reference(referent_of(reference), Ref::null); }
+// Without the barrier, which would keep the referent through a marking.
+void clear(Thread& /*self*/, Object* reference) noexcept { std::atomic_ref{referent_of(reference)} = Ref::null; }
 
 Object* take_pending(Thread& self) noexcept { return self.vm.heap.take_pending_references(); }
 

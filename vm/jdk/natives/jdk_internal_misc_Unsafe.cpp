@@ -24,7 +24,7 @@ T& place(Object* base, std::int64_t offset) {
 template <class T>
 T get(Thread&, Object*, Object* base, std::int64_t offset) noexcept {
   if constexpr (std::is_same_v<T, Object*>) {
-    return decode(place<volatile Ref>(base, offset));
+    return decode(base != nullptr ? load_reference(base, offset) : place<Ref>(base, offset));
   } else {
     return place<volatile std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>>(base, offset);
   }

@@ -50,7 +50,7 @@ RoutineResult copy_array(Object* from, std::int32_t from_index, Object* to, std:
   if (from == nullptr || to == nullptr) return declined;
   const Shape& type = to->shape();
   const std::size_t size = static_cast<std::size_t>(count) << type.element_shift;
-  if (size > 2 * sizeof(Block) || from->class_id() != to->class_id() || !type.is_array()) {
+  if (size > 2 * sizeof(Block) || from->class_id() != to->class_id() || !type.is_array() || is_marking()) {
     return copy_any_array(from, from_index, to, to_index, count);
   }
   if (!lies_within(from, from_index, count) || !lies_within(to, to_index, count)) return declined;

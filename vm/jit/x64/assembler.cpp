@@ -73,6 +73,23 @@ void Assembler::load_class(const Reg64& klass, const Reg64& ref) {
   mov(klass.cvt32(), dword[in_object(ref, Object::class_offset)]);
 }
 
+void Assembler::test_marking() { cmp(byte[Xbyak::RegExp{marking_flag}], 0); }
+
+void Assembler::shade_now(const Xbyak::Operand& ref, const Stubs& stubs) {
+  push(rdi);
+  mov(edi, ref);
+  call_stub(stubs.shade);
+  pop(rdi);
+}
+
+void Assembler::shade_if_marking(const Xbyak::Operand& ref, const Stubs& stubs) {
+  Label done;
+  test_marking();
+  jz(done, T_SHORT);
+  shade_now(ref, stubs);
+  L(done);
+}
+
 void Assembler::mark_card(const Xbyak::RegExp& slot, const Reg64& scratch) {
   lea(scratch, ptr[slot]);
   shr(scratch, card_shift);

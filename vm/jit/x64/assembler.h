@@ -50,6 +50,11 @@ class Assembler : public Xbyak::CodeGenerator {
   // --- Objects ---
 
   void load_class(const Reg64& klass, const Reg64& ref);
+  // The snapshot barrier: shades a Ref that is about to be overwritten, or that was read from a weak field, if a
+  // marking runs. The first only sets the zero flag if none does. All three keep every register.
+  void test_marking();
+  void shade_now(const Xbyak::Operand& ref, const Stubs& stubs);
+  void shade_if_marking(const Xbyak::Operand& ref, const Stubs& stubs);
   // After a Ref is stored at `slot`.
   void mark_card(const Xbyak::RegExp& slot, const Reg64& scratch);
 

@@ -24,6 +24,7 @@ class StubGenerator : public Assembler {
     stubs.first_call = call_exit(exit_for_first_call);
     stubs.call_interface = call_interface(call_exit(exit_to_select));
 
+    stubs.shade = call_shade();
     stubs.slow_path = slow_path();
     stubs.select_at_site = select_at_site();
     stubs.cast_at_site = check_at_site(true);
@@ -201,6 +202,15 @@ class StubGenerator : public Assembler {
     jmp(ptr[rbx + offsetof(Method, entry)]);
     L(missing);
     jump_to_stub(select_slowly);
+    return stub;
+  }
+
+  const void* call_shade() {
+    const void* stub = begin_stub();
+    push(rax);
+    call_leaf(reinterpret_cast<const void*>(shade));
+    pop(rax);
+    ret();
     return stub;
   }
 

@@ -396,6 +396,8 @@ TEST(RemoveBarriers, SparesANewInstanceUntilACall) {
     entry:
       old: ref = parameter 0
       a: ref = new_instance A []
+  -   store_field .next a, old
+  +   store_field .next a, old unmarked initializing
       poll []
   -   store_field .next a, old
   +   store_field .next a, old unmarked

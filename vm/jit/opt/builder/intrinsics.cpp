@@ -10,8 +10,8 @@ namespace {
 jit::RoutineResult copy_fields(Slot original, Slot copy) {
   auto* from = original.as<Object*>();
   auto* to = copy.as<Object*>();
-  move_references(&to->at<std::byte>(Object::header_size), &from->at<std::byte>(Object::header_size),
-                  from->shape().instance_size - Object::header_size);
+  copy_into_new(&to->at<std::byte>(Object::header_size), &from->at<std::byte>(Object::header_size),
+                from->shape().instance_size - Object::header_size);
   return {};
 }
 

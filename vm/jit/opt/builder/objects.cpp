@@ -34,7 +34,15 @@ void Parser::access_field() {
   Node* base =
       is_static ? environment_.object(encode(field->holder->statics(field->kind))) : null_checked(pop(Type::ref));
   if (is_store) return store_field(base, *field, value, field->flags.is_volatile());
-  push(load_field(base, *field, field->flags.is_volatile()));
+  push(shaded_if_weak(load_field(base, *field, field->flags.is_volatile()), field));
+}
+
+// Without a field, the load could be of any.
+Node* Parser::shaded_if_weak(Node* value, const Field* field) {
+  if (value->type == Type::ref && (field == nullptr || jit::may_be_weak(field->name()))) {
+    builder_.add(Op::shade, Type::none, {value});
+  }
+  return value;
 }
 
 Node* Parser::load_field(Node* base, const Field& field, bool is_volatile) {

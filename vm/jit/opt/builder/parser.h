@@ -91,6 +91,7 @@ class Parser : Immovable {
 
   void access_field();
   Node* load_field(Node* base, const Field& field, bool is_volatile);
+  Node* shaded_if_weak(Node* value, const Field* field);
   Node& field_store(Node* base, const Field& field, Node* value);
   void store_field(Node* base, const Field& field, Node* value, bool is_volatile);
   void fence(Fence fence);

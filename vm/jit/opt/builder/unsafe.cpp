@@ -80,10 +80,12 @@ Node& Intrinsics::raw_access(Op op, Kind kind, std::initializer_list<Node*> inpu
 Node* Intrinsics::unsafe_load(Kind kind, bool is_volatile) {
   const Field* field = field_at(kind);
   if (field != nullptr && !environment_.is_immutable(*field))
-    return parser_.load_field(argument(1), *field, is_volatile);
+    return parser_.shaded_if_weak(parser_.load_field(argument(1), *field, is_volatile), field);
   Node& load = raw_access(Op::load_raw, access_kind(kind), {argument(1), argument(2)});
   load.is_volatile = is_volatile;
   Node* value = builder_.add(load);
+  if (const Class* base = argument(1)->facts.klass; base == nullptr || !base->is_array())
+    parser_.shaded_if_weak(value, field);
   return kind == Kind::boolean ? builder_.boolean(builder_.is_true(value)) : value;
 }
 

@@ -132,6 +132,7 @@ struct Node {
   bool is_volatile : 1 = false;         // of a load: it is neither dropped nor moved
   bool is_immutable : 1 = false;        // of a field's access: only a constructor writes the field
   bool needs_barrier : 1 = false;       // of a store
+  bool is_initializing : 1 = false;     // of a store: no safepoint lies between it and its object's allocation
   bool is_taken_for_young : 1 = false;  // of a new instance: a store into it has no barrier
   bool is_fused : 1 = false;            // its one user does its work, as an operand of an instruction
   std::uint32_t id = 0;

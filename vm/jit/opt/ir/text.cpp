@@ -46,6 +46,7 @@ class GraphPrinter {
     if (node.has(trait::ends_block)) add(targets(*node.block));
     if (node.trap != Trap::none) add(name_of(node.trap));
     if (node.has(trait::writes) && node.kind == Kind::reference && !node.needs_barrier) add("unmarked");
+    if (node.is_initializing) add("initializing");
     if (node.anchor != nullptr) add("@" + value(node.anchor));
     if (node.state != nullptr) add(state(*node.state));
     return text;

@@ -47,6 +47,7 @@ void BaselineCompiler::load_value(const Xbyak::RegExp& from, Kind kind) {
 
 // The top operand. Uses rdi.
 void BaselineCompiler::store_value(const Xbyak::RegExp& to, Kind kind) {
+  if (kind == Kind::reference) shade_if_marking(dword[to], stubs_);
   load(rdi, slots_of(kind) - 1);
   if (kind == Kind::boolean) narrow(rdi, kind);
   mov(ptr[to], rdi.changeBit(static_cast<int>(8 * size_of(kind))));
@@ -87,6 +88,8 @@ void BaselineCompiler::access_field() {
     db(fence_unless_equal, sizeof fence_unless_equal);
   } else {
     load_value(field, kind);
+    if (kind == Kind::reference && may_be_weak(constants_.member(instruction_.index).name))
+      shade_if_marking(eax, stubs_);
   }
   end_stop();
   replace(popped, is_write ? 0 : slots_of(kind));

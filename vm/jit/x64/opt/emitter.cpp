@@ -204,6 +204,8 @@ void Emitter::emit_node(const Node& node) {
       return emit_atomic(node);
     case Op::keep_alive:
       return;
+    case Op::shade:
+      return emit_shade(gpr(node.input(0)));
     case Op::guard:
       return jump_if(node, false, trap_label(node.trap));
     case Op::poll: {

@@ -134,6 +134,16 @@ class Emitter : jit::Assembler {
   RegExp address_of(const Node& access);
   Address memory_at(const Node& access);
   void emit_load(const Node& node);
+  // Of a register, or of what a slot holds.
+  void emit_shade(const auto& ref) {
+    Label& done = new_label();
+    test_marking();
+    jnz(out_of_line([this, ref, &done] {
+      shade_now(ref, stubs_);
+      jmp(done);
+    }));
+    L(done);
+  }
   void emit_store(const Node& node);
   void emit_atomic(const Node& node);
   void dirty_cards(const Node& instance, Place place);

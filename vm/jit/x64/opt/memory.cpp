@@ -73,6 +73,7 @@ void Emitter::emit_store(const Node& node) {
   const Address target = memory_at(node);
   const Node* value = node.inputs.back();
   const auto bits = static_cast<int>(target.getBit());
+  if (node.kind == Kind::reference && !node.is_initializing) emit_shade(target);
   if (value->has(trait::floating)) {
     with_immediate(value, [&](std::uint32_t immediate) {
       const int unused = 64 - std::min(bits, 32);
@@ -93,6 +94,7 @@ void Emitter::emit_atomic(const Node& node) {
     return add(dword[rsp - 64], 0);
   }
   const Address target = memory_at(node);
+  if (node.kind == Kind::reference) emit_shade(target);
   if (node.is(Op::compare_exchange)) {
     move(Place::in(jit::Gpr::rax), node.input(2));
     lock();
