@@ -32,9 +32,10 @@ struct HeapOptions {
   unsigned max_tenuring_threshold = Mark::max_age;
   unsigned workers = 1;                                 // the threads that share the work of a pause
   std::optional<std::chrono::milliseconds> pause_goal;  // g1 has one by default
-  unsigned initiating_occupancy = 45;                   // the percentage of -Xmx at which cms and g1 mark
+  std::optional<unsigned> initiating_occupancy;         // the percentage of -Xmx at which cms and g1 mark
   unsigned time_ratio = 99;  // parallel aims at this much running for each unit of collecting
   bool verbose = false;      // a line on standard output for each collection
+  bool verifies = false;     // checks the heap after every pause, and ends the process at a fault
 };
 
 // Where the fields of java.lang.ref.Reference lie, apart from the referent.

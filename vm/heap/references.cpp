@@ -49,6 +49,7 @@ void References::process(Trace& trace) {
 
 bool References::should_cut_soft(Object* reference) const {
   if (cut_ == Cut::all || clock_ - reference->at<std::int64_t>(fields_.timestamp) > soft_lifetime_) return true;
+  if (regions_.of(reference).space->tenant.sheds_caches) return true;
   return cut_ == Cut::for_retired &&
          (belongs_to_retired(reference) || belongs_to_retired(decode(referent_of(reference))));
 }

@@ -35,6 +35,11 @@ class Roots {
   // Drops the entries of weak tables whose objects are dead. Runs after references are processed.
   virtual void visit_weak(WeakVisitor visitor, Scope scope) = 0;
 
+  // The weak slots that the program reads without the snapshot barrier, unless they go with an unmarked arena. A
+  // concurrent marking keeps their objects, but calls those dead that it had not reached, so that the slots are
+  // dropped.
+  virtual void visit_weak_without_barrier(WeakVisitor /*visitor*/) {}
+
   // Marking is over, and unmarked arenas are about to be freed: forget whatever names them or their classes.
   virtual void forget_dead_arenas() = 0;
 

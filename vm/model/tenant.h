@@ -17,7 +17,8 @@ struct Tenant : Immovable {
 
   const TenantId id;
   const std::string name;
-  std::atomic<bool> retired{};  // stopped, and waiting to be unloaded
+  std::atomic<bool> retired{};       // stopped, and waiting to be unloaded
+  std::atomic<bool> sheds_caches{};  // while set, collections clear the soft references that lie in its regions
 
   std::atomic<std::uint64_t> heap_bytes{};       // kept by the heap
   std::atomic<std::uint64_t> live_bytes{};       // kept by the heap: what the last marking found

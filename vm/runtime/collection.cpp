@@ -84,6 +84,15 @@ void collect(Thread& self, const CollectionRequest& request) {
   pause_for(self, request.cause, [] { return false; }, [&](Roots& roots) { self.vm.heap.collect(request, roots); });
 }
 
+void collect_fully_then(Thread& self, Cut cut, std::string_view cause, FunctionRef<void(Roots&)> work) {
+  pause_for(
+      self, cause, [] { return false; },
+      [&](Roots& roots) {
+        self.vm.heap.collect({Scope::full, cut, cause}, roots);
+        work(roots);
+      });
+}
+
 void mark_and_unload(Thread& self, Cut cut, std::string_view cause) { collect(self, {Scope::full, cut, cause}); }
 
 void while_paused(Thread& self, FunctionRef<void()> work) {

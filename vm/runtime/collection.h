@@ -8,6 +8,9 @@ namespace insula::vm {
 
 void collect(Thread& self, const CollectionRequest& request);
 
+// Runs `work` at the end of a full collection's own pause: no marking is under way, and every object is alive.
+void collect_fully_then(Thread& self, Cut cut, std::string_view cause, FunctionRef<void(Roots&)> work);
+
 // Returns when a marking that began after the call has cleared references, unloaded classes and set each tenant's
 // `live_bytes`. It is concurrent under cms and g1, and otherwise a full collection. `cause` is a literal.
 void mark_and_unload(Thread& self, Cut cut, std::string_view cause);

@@ -38,6 +38,7 @@ struct Options {
   std::optional<std::size_t> max_metaspace;
   std::size_t metaspace_trigger = 64 * MiB;  // the first size at which growth asks for class unloading
   bool explicit_gc = true;                   // whether System.gc() collects
+  bool explicit_gc_only_marks = false;       // and whether a concurrent marking will do for that
   unsigned collect_every = 0;                // debug builds: collect at every Nth safepoint
   bool verbose_class = false;
   bool handle_signals = true;  // false when the host keeps TERM, INT and HUP
