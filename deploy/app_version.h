@@ -5,7 +5,7 @@
 #include <string>
 
 #include "config/settings.h"
-#include "insula/vm.h"
+#include "insula/tenants.h"
 
 namespace insula {
 

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <thread>
 
-#include "insula/vm.h"
+#include "insula/tenants.h"
 
 namespace insula {
 namespace {

@@ -274,7 +274,7 @@ Slot interpret(Thread& self, Method& method, const Slot* arguments) noexcept {
     frame.locked = method.flags.is_static() ? method.holder->mirror : locals[0].as<Ref>();
   if (self.should_poll(locals) && !poll_on_entry(self, frame)) [[unlikely]]
     return {};
-  if (frame.locked != Ref::null) lock(self, decode(frame.locked));
+  if (frame.locked != Ref::null) catch_pending([&] { lock_unless_stopped(self, decode(frame.locked)); });
   return run_and_pop(self, frame);
 }
 

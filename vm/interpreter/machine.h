@@ -14,6 +14,7 @@
 #include "runtime/linking/loading.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/linking/selection.h"
+#include "runtime/tenancy.h"
 #include "runtime/vm.h"
 
 #define INLINE [[gnu::always_inline]]
@@ -246,8 +247,10 @@ class Machine {
   }
 
   INLINE void get_static() {
-    const Field& field = named_field(Use::static_field, FieldAccess::get_static);
-    push_field(statics_of(field), field);
+    if (const auto* field = resolved_[index()].get<Field>(Use::static_field)) [[likely]]
+      return push_field(statics_of(*field), *field);
+    const Field& field = resolve_field_access(save(), *frame_.method, index(), FieldAccess::get_static);
+    push_field(statics_for(self_, field), field);
   }
 
   INLINE void put_field() {
@@ -261,8 +264,9 @@ class Machine {
     const auto* field = resolved_[index()].get<Field>(Use::static_field);
     if (field == nullptr || field->flags.is_final())
       field = &resolve_field_access(save(), *frame_.method, index(), FieldAccess::put_static);
+    Object* statics = statics_for(self_, *field);
     sp_ -= slots_of(field->kind);
-    store_field(statics_of(*field), *field, *sp_);
+    store_field(statics, *field, *sp_);
     pc_ += 3;
   }
 
@@ -283,7 +287,7 @@ class Machine {
 
   INLINE void enter_monitor() {
     Object* object = non_null(pop<Object*>());
-    lock(save(), object);
+    lock_unless_stopped(save(), object);
     ++pc_;
   }
 

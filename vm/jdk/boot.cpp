@@ -21,6 +21,7 @@ namespace insula::vm {
 namespace {
 
 std::atomic<Vm*> process_vm;
+Tenancy& (*make_tenancy)(Vm& vm) = nullptr;
 
 Class& initialized_class(Thread& self, std::string_view name) {
   Class& klass = boot_class(self, name);
@@ -151,6 +152,7 @@ Thread& boot(Options options, JavaVM& java_vm) {
   vm.library = new Jdk{vm};
   vm.interpreter = interpret;
   if (vm.options.top_tier > 0) vm.compiler = new jit::Jit{vm};
+  if (make_tenancy != nullptr) vm.tenancy = &make_tenancy(vm);
   vm.jni_functions = &jni_function_table();
   vm.java_vm = &java_vm;
   if (vm.options.dumps_heap_when_full) vm.on_out_of_memory = dump_exhausted_heap;
@@ -168,6 +170,8 @@ Thread& boot(Options options, JavaVM& java_vm) {
   process_vm = &vm;
   return self;
 }
+
+void boot_with_tenancy(Tenancy& (*make)(Vm& vm)) { make_tenancy = make; }
 
 Vm* booted_vm() { return process_vm; }
 

@@ -4,7 +4,7 @@
 
 #include "classfile/attributes.h"
 #include "jdk/jdk.h"
-#include "runtime/fields.h"
+#include "runtime/tenancy.h"
 
 namespace insula::vm {
 namespace {
@@ -71,6 +71,7 @@ void Jdk::annotate(Class& klass) {
   if (!klass.loader->is_jdk) return;
 
   install_own_natives(klass);
+  if (vm_.tenancy != nullptr) vm_.tenancy->adapt(klass);
   if (const auto* special = std::ranges::find(special_layouts, klass.name, &SpecialLayout::class_name);
       special != std::end(special_layouts)) {
     klass.layout = special->layout;

@@ -23,6 +23,7 @@ class Installation : Immovable {
 
   std::optional<std::vector<std::uint8_t>> read_class(const std::string& module, std::string_view name) const;
 
+  void* libjava() const { return libjava_; }
   // Null if libjava has no such function.
   void* libjava_symbol(const std::string& name) const;
 

@@ -5,8 +5,8 @@
 
 #include "jdk/jdk.h"
 #include "runtime/calls.h"
-#include "runtime/fields.h"
 #include "runtime/linking/loading.h"
+#include "runtime/tenancy.h"
 
 namespace insula::vm {
 namespace {
@@ -42,7 +42,7 @@ bool spawn(std::size_t stack_size, std::unique_ptr<Launch> launch) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, Thread::native_stack_size(stack_size));
+  pthread_attr_setstacksize(&attributes, stack_size);
   pthread_t native_thread{};
   const bool has_started = pthread_create(&native_thread, &attributes, run_native_thread, launch.get()) == 0;
   pthread_attr_destroy(&attributes);
@@ -52,7 +52,9 @@ bool spawn(std::size_t stack_size, std::unique_ptr<Launch> launch) {
 void launch(Thread& self, Handle java_thread, Tenant& tenant, std::function<void(Thread&)> body) {
   const auto requested = get_field<std::int64_t>(java_thread, "stackSize");
   const std::size_t stack_size =
-      requested > 0 ? std::clamp<std::size_t>(requested, 64 * KiB, GiB) : self.vm.options.stack_size;
+      Thread::native_stack_size(requested > 0 ? std::clamp<std::size_t>(requested, 64 * KiB, GiB)
+                                              : self.vm.options.stack_size) +
+      (self.vm.tenancy != nullptr ? Tenancy::initializer_reserve : 0);
   if (Thread* thread = self.vm.threads.add(self.vm, tenant, get_field<bool>(java_thread, "daemon"))) {
     mark_alive(*thread, java_thread);
     if (spawn(stack_size, std::make_unique<Launch>(*thread, std::move(body)))) return;
@@ -80,11 +82,13 @@ void add_to_group(Thread& self, Handle group, Handle java_thread) {
 Thread* thread_of(Handle java_thread) { return get_field<Thread*>(java_thread, "eetop"); }
 
 void start_thread(Thread& self, Handle java_thread) {
-  launch(self, java_thread, *self.tenant, [](Thread& started) {
-    const Handle object{&started.object};
-    Method& run = jdk_method(started, thread_class(started), {"run", "()V"});
-    call(started, select_method(started, run, object.klass()), object);
-  });
+  Tenancy* tenancy = self.vm.tenancy;
+  launch(self, java_thread, tenancy != nullptr ? tenancy->admit_thread(self, java_thread) : *self.tenant,
+         [](Thread& started) {
+           const Handle object{&started.object};
+           Method& run = jdk_method(started, thread_class(started), {"run", "()V"});
+           call(started, select_method(started, run, object.klass()), object);
+         });
 }
 
 void start_service_thread(Thread& self, std::string_view name, std::function<void(Thread&)> body) {

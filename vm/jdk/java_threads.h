@@ -12,7 +12,7 @@ namespace insula::vm {
 // Null unless the thread is alive. Valid until the next safepoint.
 Thread* thread_of(Handle java_thread);
 
-// Runs `java_thread` on a new native thread, in the caller's tenant. Throws OutOfMemoryError.
+// Runs `java_thread` on a new native thread. Throws OutOfMemoryError.
 void start_thread(Thread& self, Handle java_thread);
 
 // A daemon thread of the system tenant, whose body starts in the running state.

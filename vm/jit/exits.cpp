@@ -4,6 +4,7 @@
 #include "jit/jit.h"
 #include "runtime/allocation.h"
 #include "runtime/calls.h"
+#include "runtime/tenancy.h"
 
 namespace insula::vm::jit {
 namespace {
@@ -22,7 +23,7 @@ Slot run_runtime_call(Thread& self, RuntimeCall call, Slot first, Slot second) {
       return Slot::of(new_multi_array(self, *first.as<Class*>(), {count + 1, static_cast<std::size_t>(*count)}).ref());
     }
     case RuntimeCall::lock:
-      lock(self, first.as<Object*>());
+      lock_unless_stopped(self, first.as<Object*>());
       return {};
     case RuntimeCall::unlock:
       unlock(self, first.as<Object*>());
@@ -30,6 +31,8 @@ Slot run_runtime_call(Thread& self, RuntimeCall call, Slot first, Slot second) {
     case RuntimeCall::register_finalizer:
       self.vm.library->register_finalizer(self, self.handle(first.as<Ref>()));
       return {};
+    case RuntimeCall::scoped_statics:
+      return Slot::of(statics_for(self, *first.as<const Field*>()));
     case RuntimeCall::raise_null_pointer:
       raise(self, error::null_pointer);
     case RuntimeCall::raise_division_by_zero:

@@ -17,9 +17,10 @@ enum class RuntimeCall : std::uint8_t {
   new_instance,        // (Class*) -> Ref
   new_array,           // (Class* of the array, length) -> Ref
   new_multi_array,     // (Class* of the array, int32* to a count and that many lengths) -> Ref
-  lock,                // (Ref); never throws
+  lock,                // (Ref); throws only to stop a tenant
   unlock,              // (Ref)
   register_finalizer,  // (Ref)
+  scoped_statics,      // (Field*) -> Ref
   // These always throw:
   raise_null_pointer,
   raise_division_by_zero,

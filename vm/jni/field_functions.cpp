@@ -1,5 +1,5 @@
 #include "jni/entry.h"
-#include "runtime/fields.h"
+#include "runtime/tenancy.h"
 
 namespace insula::vm::jni {
 namespace {
@@ -8,9 +8,9 @@ Slot read_field(Thread&, Handle object, Field& field) noexcept { return load_fie
 
 void write_field(Thread&, Handle object, Field& field, Slot value) noexcept { store_field(object.raw(), field, value); }
 
-Slot read_static(Thread&, jclass, Field& field) noexcept { return load_field(statics_of(field), field); }
+Slot read_static(Thread& self, jclass, Field& field) { return load_field(statics_for(self, field), field); }
 
-void write_static(Thread&, jclass, Field& field, Slot value) noexcept { store_field(statics_of(field), field, value); }
+void write_static(Thread& self, jclass, Field& field, Slot value) { store_static(self, field, value); }
 
 }  // namespace
 

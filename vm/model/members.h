@@ -20,7 +20,8 @@ struct Field {
   std::uint32_t offset = 0;  // in an instance; if static, in the array that Class::statics gives
   AccessFlags flags;
   Kind kind = Kind::int_;
-  bool is_stable = false;  // the JDK promises that a value other than zero is final, in arrays under it too
+  bool is_stable : 1 = false;  // the JDK promises that a value other than zero is final, in arrays under it too
+  std::uint8_t scope : 7 = 0;  // not zero for a static that has one value for each tenant (runtime/tenancy.h)
 
   std::string_view name() const { return info->name; }
   std::string_view descriptor() const { return info->descriptor; }
@@ -45,7 +46,7 @@ struct Method {
   Class* holder = nullptr;
   const MethodInfo* info = nullptr;
   std::atomic<MethodProfile*> profile{};
-  std::atomic<void*> native_binding{};  // of a JNI method, for its invoker
+  std::atomic<void*> native_binding{};  // for its invoker: a JNI function, or the method that this one wraps
   std::int32_t heat = 0;                // counts interpreted calls and loop iterations; races are harmless
   std::uint32_t table_index = 0;        // in the vtable, or in its interface's part of the itable
   AccessFlags flags;

@@ -44,7 +44,8 @@ enum class Use : std::uint8_t {
   // A Class*.
   type = 1,
   instantiate = 2,  // and the class is initialized
-  // A Field*. A static one's class is initialized; a putstatic to a final field always takes the slow path.
+  // A Field*. A static one is not scoped, and its class is initialized; a putstatic to a final field always takes the
+  // slow path.
   get_field = 1,
   put_field = 2,
   static_field = 4,

@@ -8,7 +8,7 @@
 #include "runtime/fields.h"
 #include "runtime/linking/initialization.h"
 #include "runtime/linking/loading.h"
-#include "runtime/vm.h"
+#include "runtime/tenancy.h"
 
 namespace insula::vm {
 namespace {
@@ -18,10 +18,13 @@ void* allocate_slowly(Thread& self, const Class& klass, std::size_t size) {
   self.mirror(klass);  // a class without instances may have nothing else to keep it through a collection
   stress_collector(self);
   void* memory = self.buffer.try_allocate(size);
+  Tenancy* tenancy = self.vm.tenancy;
+  if (memory == nullptr && !self.tenant->is_system() && !self.is_reporting_exhaustion) tenancy->admit_heap(self, size);
   if (memory == nullptr) memory = self.vm.heap.try_allocate(self.buffer, *self.tenant, size);
   // A collection has just failed to make room, so the error that reports it makes do with what is left.
   if (memory == nullptr && self.is_reporting_exhaustion) raise(self, self.vm.known.out_of_memory);
   if (memory == nullptr) memory = collect_and_allocate(self, size);
+  if (memory == nullptr && tenancy != nullptr && tenancy->make_room(self)) memory = collect_and_allocate(self, size);
   if (memory != nullptr) return memory;
   const ScopedValue reporting{self.is_reporting_exhaustion, true};
   raise_out_of_memory(self, "Java heap space");

@@ -4,7 +4,7 @@
 #include "runtime/linking/access.h"
 #include "runtime/linking/loading.h"
 #include "runtime/linking/resolution.h"
-#include "runtime/vm.h"
+#include "runtime/tenancy.h"
 
 namespace insula::vm {
 
@@ -87,6 +87,7 @@ std::optional<Bci> find_handler(Thread& self, Method& method, Bci bci) noexcept 
   for (unsigned i = 0; i < code.handler_count; ++i) {
     const ExceptionHandler entry = code.handler(i);
     if (bci < entry.start || bci >= entry.end) continue;
+    if (self.vm.tenancy != nullptr && !self.vm.tenancy->may_catch(self, method, entry)) continue;
     if (entry.catch_type == 0) return entry.handler;
 
     Class* caught = method.holder->resolved[entry.catch_type].get<Class>(Use::type);

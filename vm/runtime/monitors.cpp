@@ -1,7 +1,7 @@
 #include "runtime/monitors.h"
 
 #include "runtime/exceptions.h"
-#include "runtime/vm.h"
+#include "runtime/tenancy.h"
 
 namespace insula::vm {
 
@@ -19,7 +19,11 @@ using LockState = Mark::State;
 // About the cost of going to sleep and being woken: most critical sections end sooner.
 constexpr unsigned spins_before_blocking = 64;
 
-Monitor& monitor_of(Thread& self, Mark mark) { return self.vm.monitors.table()[mark.payload()]; }
+Monitor& as_seen_by(Thread& self, Monitor& whole) {
+  return whole.owner.load(std::memory_order_relaxed) == Monitor::split ? self.vm.monitors.part_for(whole, self) : whole;
+}
+
+Monitor& monitor_of(Thread& self, Mark mark) { return as_seen_by(self, self.vm.monitors.table()[mark.payload()]); }
 
 bool try_enter(Thread& self, Monitor& monitor) {
   if (monitor.owner.load(std::memory_order_relaxed) == self.lock_id) {
@@ -49,18 +53,41 @@ class UsingMonitor : Immovable {
     --monitor_.users;
   }
 
-  void enter() {
-    if (try_enter(self_, monitor_)) return;
+  // Returns the monitor, or its part if it is split meanwhile.
+  Monitor& enter(bool is_stoppable) {
+    if (Monitor& monitor = as_seen_by(self_, monitor_); try_enter(self_, monitor)) return monitor;
     const StatusScope status{self_, ThreadStatus::blocked};
-    const SafeRegion blocked{self_};
-    while (monitor_.state.exchange(Monitor::contended) != Monitor::free) futex_wait(monitor_.state, Monitor::contended);
-    monitor_.owner.store(self_.lock_id, std::memory_order_relaxed);
+    Tenancy* tenancy = self_.vm.tenancy;
+    while (true) {
+      Monitor& monitor = as_seen_by(self_, monitor_);
+      if (monitor.state.exchange(Monitor::contended) == Monitor::free) {
+        monitor.owner.store(self_.lock_id, std::memory_order_relaxed);
+        return monitor;
+      }
+      const Deadline review = tenancy != nullptr ? deadline_after(Tenancy::patience) : never;
+      {
+        const SafeRegion blocked{self_};
+        futex_wait(monitor.state, Monitor::contended, review);
+      }
+      // Not after a wake-up, which the next thread in line would miss.
+      if (is_stoppable && Clock::now() >= review && monitor.state == Monitor::contended)
+        tenancy->while_blocked(self_, Handle{&self_.awaited});
+    }
   }
 
  private:
   Thread& self_;
   Monitor& monitor_;
 };
+
+void lock_slowly(Thread& self, Object* object, bool is_stoppable) {
+  const auto is_held_by_another = [&] {
+    const std::uint32_t owner = lock_owner(self, object);
+    return owner != 0 && owner != self.lock_id;
+  };
+  for (unsigned spin = 0; spin < spins_before_blocking && is_held_by_another(); ++spin) __builtin_ia32_pause();
+  if (!try_lock(self, object)) UsingMonitor{self, self.vm.monitors.inflate(object)}.enter(is_stoppable);
+}
 
 void require_owner(Thread& self, Object* object) {
   if (lock_owner(self, object) != self.lock_id)
@@ -118,36 +145,36 @@ bool try_unlock(Thread& self, Object* object) noexcept {
 }
 
 void lock(Thread& self, Object* object) noexcept {
-  if (try_lock(self, object)) return;
-  const auto is_held_by_another = [&] {
-    const std::uint32_t owner = lock_owner(self, object);
-    return owner != 0 && owner != self.lock_id;
-  };
-  for (unsigned spin = 0; spin < spins_before_blocking && is_held_by_another(); ++spin) __builtin_ia32_pause();
-  if (!try_lock(self, object)) UsingMonitor{self, self.vm.monitors.inflate(object)}.enter();
+  if (!try_lock(self, object)) lock_slowly(self, object, false);
+}
+
+void lock_unless_stopped(Thread& self, Object* object) {
+  if (!try_lock(self, object)) lock_slowly(self, object, true);
 }
 
 void unlock(Thread& self, Object* object) {
-  if (!try_unlock(self, object)) require_owner(self, object);
+  if (try_unlock(self, object)) return;
+  if (self.vm.tenancy == nullptr || !self.vm.tenancy->is_unwinding(self)) require_owner(self, object);
 }
 
 void wait(Thread& self, Handle object, Deadline deadline) {
   require_owner(self, object.raw());
   self.check_interrupt();
-  Monitor& monitor = self.vm.monitors.inflate(object.raw());
+  Monitor& whole = self.vm.monitors.inflate(object.raw());
+  Monitor* monitor = &as_seen_by(self, whole);
   Waiter waiter{self};
   {
-    UsingMonitor use{self, monitor};
+    UsingMonitor use{self, whole};
     const StatusScope status{self, deadline == never ? ThreadStatus::waiting : ThreadStatus::timed_waiting};
-    link_to(monitor, nullptr) = &waiter;
-    const std::uint32_t reentries = std::exchange(monitor.reentries, 0);
-    release(monitor);
+    link_to(*monitor, nullptr) = &waiter;
+    const std::uint32_t reentries = std::exchange(monitor->reentries, 0);
+    release(*monitor);
     self.wait_until(deadline, [&] { return waiter.is_notified || self.is_interrupted(); });
-    use.enter();
-    monitor.reentries = reentries;
+    monitor = &use.enter(false);
+    monitor->reentries = reentries;
   }
   if (waiter.is_notified) return;  // even if interrupted too, or the notification would be lost (JLS 17.2.4)
-  link_to(monitor, &waiter) = waiter.next;
+  link_to(*monitor, &waiter) = waiter.next;
   self.check_interrupt();
 }
 
@@ -208,10 +235,40 @@ Monitor& Monitors::inflate(Object* object) {
   return monitor;
 }
 
+Monitor& Monitors::part_for(const Monitor& whole, const Thread& thread) {
+  const std::lock_guard lock{mutex_};
+  std::map<TenantId, Monitor>& parts = parts_[&whole];
+  for (auto& [tenant, part] : parts) {
+    if (part.owner == thread.lock_id) return part;
+  }
+  return parts[thread.tenant->id];
+}
+
+void Monitors::split(Thread& self, Object* object) {
+  Monitor& whole = inflate(object);
+  const std::uint32_t holder = whole.owner.exchange(Monitor::split);
+  Monitor& held = part_for(whole, self.vm.threads.with_lock_id(holder));
+  held.state = Monitor::held;
+  held.owner = holder;
+  held.reentries = std::exchange(whole.reentries, 0);
+  while (Waiter* waiter = whole.waiters) {
+    whole.waiters = std::exchange(waiter->next, nullptr);
+    link_to(part_for(whole, waiter->thread), nullptr) = waiter;
+  }
+  futex_wake_all(whole.state);
+}
+
+bool Monitors::rejoin(Monitor& whole) {
+  const auto is_free = [](const auto& entry) { return entry.second.state == Monitor::free; };
+  if (whole.owner != Monitor::split || !std::ranges::all_of(parts_[&whole], is_free)) return false;
+  parts_.erase(&whole);
+  return true;
+}
+
 void Monitors::deflate_idle() {
   std::erase_if(in_use_, [&](std::uint32_t index) {
-    const Monitor& monitor = table()[index];
-    if (monitor.users != 0 || monitor.state != Monitor::free) return false;
+    Monitor& monitor = table()[index];
+    if (monitor.users != 0 || (monitor.state != Monitor::free && !rejoin(monitor))) return false;
     std::atomic<Mark>& mark = decode(monitor.object)->mark();
     mark = mark.load().with(LockState::unlocked, monitor.hash);
     free_.push_back(index);
@@ -222,6 +279,7 @@ void Monitors::deflate_idle() {
 void Monitors::visit_weak(WeakVisitor visitor) {
   std::erase_if(in_use_, [&](std::uint32_t index) {
     if (visitor(table()[index].object) != Fate::dead) return false;
+    parts_.erase(&table()[index]);
     free_.push_back(index);
     return true;
   });

@@ -4,6 +4,7 @@
 // has to wait, to hash a locked object or to lock a hashed one. Collections deflate idle monitors.
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <vector>
 
@@ -13,6 +14,8 @@ namespace insula::vm {
 
 struct Monitor {
   enum : std::uint32_t { free, held, contended };
+  // The owner of a monitor that is split. It stays held, so every fast path fails, and its parts do its work.
+  static constexpr std::uint32_t split = UINT32_MAX;
 
   std::atomic<std::uint32_t> state;
   std::atomic<std::uint32_t> owner;  // a lock id, or 0
@@ -29,6 +32,8 @@ bool try_unlock(Thread& self, Object* object) noexcept;
 
 // A safepoint. Never throws.
 void lock(Thread& self, Object* object) noexcept;
+// For bytecode. May throw the error that stops a tenant, without the lock; unlock() then forgives the thread.
+void lock_unless_stopped(Thread& self, Object* object);
 
 // These throw IllegalMonitorStateException.
 void unlock(Thread& self, Object* object);
@@ -58,12 +63,20 @@ class Monitors : Immovable {
 
   Monitor& inflate(Object* object);
 
+  // What stands for a split monitor: the part that `thread` holds, else its tenant's.
+  Monitor& part_for(const Monitor& whole, const Thread& thread);
+
   // For a stopped world.
+  // Gives each tenant a lock of its own for `object`, whose monitor is held, until all of them are idle.
+  void split(Thread& self, Object* object);
   void deflate_idle();
   void visit_weak(WeakVisitor visitor);
 
  private:
+  bool rejoin(Monitor& whole);
+
   std::mutex mutex_;
+  std::map<const Monitor*, std::map<TenantId, Monitor>> parts_;
   Reservation memory_{(Mark::max_payload + 1UL) * sizeof(Monitor)};
   std::vector<std::uint32_t> in_use_;
   std::vector<std::uint32_t> free_;

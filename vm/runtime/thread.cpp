@@ -2,6 +2,7 @@
 
 #include "runtime/collection.h"
 #include "runtime/exceptions.h"
+#include "runtime/tenancy.h"
 #include "runtime/vm.h"
 
 namespace insula::vm {
@@ -25,6 +26,7 @@ void Thread::poll(const void* stack_pointer) {
   if (sent_exception != Ref::null) raise(*this, handle(std::exchange(sent_exception, Ref::null)));
   if (has_memory_fault.exchange(false)) raise(*this, error::internal, "a mapped file was cut short while in use");
   if (reinterpret_cast<std::uintptr_t>(stack_pointer) < overflow_limit) raise_stack_overflow(*this);
+  if (vm.tenancy != nullptr) vm.tenancy->at_poll(*this);
 }
 
 void Thread::yield_to_pause() {
@@ -40,6 +42,7 @@ void Thread::await_end_of_pause() {
 bool Thread::wait_until(Deadline deadline, FunctionRef<bool()> done) {
   while (true) {
     std::uint32_t seen = wakeups_;
+    if (vm.tenancy != nullptr) vm.tenancy->while_waiting(*this);
     if (done()) return true;
     if (deadline != never && Clock::now() >= deadline) return false;
     const SafeRegion asleep{*this};

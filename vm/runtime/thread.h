@@ -23,6 +23,7 @@ namespace insula::vm {
 
 struct Vm;
 struct ClassBeingDefined;
+struct Supervision;
 
 // The values that java.lang.Thread decodes: JVMTI's thread state bits.
 enum class ThreadStatus : std::uint16_t {
@@ -61,7 +62,7 @@ class Thread : public HandleStack {
   bool should_poll(const void* stack_pointer) const {
     return reinterpret_cast<std::uintptr_t>(stack_pointer) < stack_limit.load(std::memory_order_relaxed);
   }
-  // Waits out a pause, and throws StackOverflowError or what another thread has sent.
+  // Waits out a pause, and throws StackOverflowError, what another thread has sent, or the error that stops a tenant.
   void poll(const void* stack_pointer);
   // For recursion in the VM's own code.
   void check_stack() {
@@ -114,16 +115,18 @@ class Thread : public HandleStack {
   // --- The rest ---
 
   JNIEnv jni_env{};
-  Tenant* tenant = nullptr;
+  Tenant* tenant = nullptr;            // pays for what the thread does
+  Supervision* supervision = nullptr;  // the tenancy layer's
   pthread_t native_thread{};
   pid_t native_id = 0;
   bool is_daemon = false;
   bool is_internal = false;  // runs no Java
   std::atomic<ThreadStatus> status{};
-  std::uintptr_t overflow_limit = 0;  // what stack_limit holds while nothing is requested
-  Ref sent_exception = Ref::null;     // by Thread.stop
-  Ref awaited = Ref::null;            // the monitor that the thread is blocked on or waiting in
-  std::atomic<bool> has_permit{};     // of LockSupport
+  std::uintptr_t overflow_limit = 0;    // what stack_limit holds while nothing is requested
+  std::size_t initializer_reserve = 0;  // how far below that limit the initializers of shared classes may go
+  Ref sent_exception = Ref::null;       // by Thread.stop
+  Ref awaited = Ref::null;              // the monitor that the thread is blocked on or waiting in
+  std::atomic<bool> has_permit{};       // of LockSupport
   bool is_reporting_exhaustion = false;
   std::uint32_t hash_state = 0;
   const ClassBeingDefined* defining = nullptr;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/vm.h"
+#include "runtime/tenancy.h"
 
 namespace insula::vm {
 namespace {
@@ -40,6 +40,7 @@ Thread* Threads::add(Vm& vm, Tenant& tenant, bool is_daemon) {
   thread.hash_state = static_cast<std::uint32_t>(++started_) * 0x9e37'79b9U | 1;  // any seed but zero
   thread.tenant = &tenant;
   ++tenant.threads;
+  if (vm.tenancy != nullptr) vm.tenancy->on_thread_added(thread);
   attached_.push_back(&thread);
   peak_ = std::max<std::uint64_t>(peak_, attached_.size());
   return &thread;
@@ -57,6 +58,10 @@ void Threads::adopt(Thread& thread) {
   thread.native_thread = pthread_self();
   thread.native_id = gettid();
   thread.overflow_limit = lowest_stack_address() + Thread::stack_reserve;
+  // A thread that native code has made may have no stack to spare.
+  const std::uintptr_t room = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - thread.overflow_limit;
+  thread.initializer_reserve = thread.vm.tenancy != nullptr ? std::min(Tenancy::initializer_reserve, room * 2 / 3) : 0;
+  thread.overflow_limit += thread.initializer_reserve;
   thread.request_poll();  // the first poll sets the real limit
 }
 
@@ -67,6 +72,7 @@ void Threads::remove(Thread& thread) {
   thread.handles_top = thread.handles_base();
 
   const std::lock_guard lock{mutex_};
+  if (thread.vm.tenancy != nullptr) thread.vm.tenancy->on_thread_removed(thread);
   --std::exchange(thread.tenant, nullptr)->threads;
   thread.native_id = 0;
   std::erase(attached_, &thread);

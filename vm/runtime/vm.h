@@ -22,6 +22,8 @@
 
 namespace insula::vm {
 
+class Tenancy;
+
 // Everything that a VM's threads share. They reach it through Thread::vm.
 struct Vm : Immovable {
   explicit Vm(Options options);
@@ -51,6 +53,7 @@ struct Vm : Immovable {
   ClassLibrary* library = nullptr;
   Invoker interpreter = nullptr;
   Compiler* compiler = nullptr;  // null if the VM only interprets
+  Tenancy* tenancy = nullptr;    // null unless the VM hosts apps
   const JNINativeInterface_* jni_functions = nullptr;
   JavaVM* java_vm = nullptr;
   void (*on_out_of_memory)(Thread& self) = nullptr;  // before the error is thrown

@@ -1,6 +1,5 @@
-// The tenants' share of insula/vm.h.
+#include "insula/tenants.h"
 
-#include "insula/vm.h"
 #include "jdk/boot.h"
 #include "tenancy/tenants.h"
 

@@ -53,8 +53,11 @@ std::optional<TenantUsage> Tenants::usage(TenantId id) {
   const std::lock_guard lock{mutex_};
   const Tenant* tenant = find(id);
   if (tenant == nullptr) return std::nullopt;
-  return TenantUsage{tenant->heap_bytes, tenant->allocated_bytes, tenant->metaspace_bytes, tenant->classes,
-                     tenant->threads};
+  return TenantUsage{.heap_bytes = tenant->heap_bytes,
+                     .allocated_bytes = tenant->allocated_bytes,
+                     .metaspace_bytes = tenant->metaspace_bytes,
+                     .classes = tenant->classes,
+                     .threads = tenant->threads};
 }
 
 void Tenants::retire(TenantId id, std::function<void()> on_unloaded) {

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "insula/tenants.h"
 #include "model/tenant.h"
 #include "runtime/thread.h"
 

@@ -1,4 +1,4 @@
-// What libjvm.so offers its host beyond JNI: tenants, statistics and unload events.
+// What libjvm.so offers its host beyond JNI and tenants.
 //
 // A function that takes a JNIEnv runs on a thread attached to the VM and may wait for a collection. The others may be
 // called from any thread, run no Java and never wait for a collection.
@@ -24,37 +24,10 @@ std::filesystem::path java_home();
 // The folder that holds libjvm.so, for the JDK launcher's -XXaltjvm. Needs no running VM.
 std::filesystem::path library_folder();
 
-// --- Tenants ---------------------------------------------------------------------------------------------------------
-
-// One version of one app. Ids are never reused.
+// One version of one app (insula/tenants.h). Ids are never reused.
 enum class TenantId : std::uint32_t { system = 0 };
 
-TenantId create_tenant(std::string name);
-
-// Makes `tenant` the owner of the calling thread. From here on the thread allocates in that tenant's regions, and the
-// threads and class loaders that it creates belong to the tenant too.
-void enter_tenant(JNIEnv* env, TenantId tenant);
-
-// Says that the host has stopped the tenant and dropped its references to it. The VM then collects by itself, cutting
-// the harmless edges into the tenant (soft references, method-handle caches, surviving threads' context loaders), and
-// calls `on_unloaded` on a thread of its own once the tenant's last class is gone. The callback must not block.
-void retire_tenant(TenantId tenant, std::function<void()> on_unloaded);
-
-struct TenantUsage {
-  std::uint64_t heap_bytes = 0;       // in use in the tenant's regions, garbage included
-  std::uint64_t allocated_bytes = 0;  // since the tenant was created
-  std::uint64_t metaspace_bytes = 0;  // its arenas and shapes, and the class images that it uses
-  std::uint64_t classes = 0;
-  std::uint64_t threads = 0;
-};
-
-// Empty once the tenant is unloaded.
-std::optional<TenantUsage> tenant_usage(TenantId tenant);
-
 // --- Collection ------------------------------------------------------------------------------------------------------
-
-// A full collection with class unloading; returns when it is done.
-void collect(JNIEnv* env);
 
 // `listener` is called after every pause, on the thread that collected, and must not block.
 void on_pause(std::function<void(std::chrono::nanoseconds length)> listener);

@@ -125,9 +125,14 @@ std::string name_of_thread(Thread& self, Handle java_thread) {
 }
 
 std::string thread_dump(Thread& self) {
+  return thread_dump(self, [](const Thread&) { return true; });
+}
+
+std::string thread_dump(Thread& self, FunctionRef<bool(const Thread&)> is_wanted) {
   const HandleScope scope{self};
   const StopTheWorld pause{self};
-  const std::vector<ThreadSnapshot> threads = snapshot_threads(self, pause, {.with_monitors = true});
+  std::vector<ThreadSnapshot> threads = snapshot_threads(self, pause, {.with_monitors = true});
+  std::erase_if(threads, [&](const ThreadSnapshot& snapshot) { return !is_wanted(*snapshot.thread); });
   std::string text =
       fmt::format("{:%F %T}\nFull thread dump Insula VM ({} mode):\n\n", fmt::localtime(std::time(nullptr)),
                   self.vm.compiler != nullptr ? "mixed" : "interpreted");

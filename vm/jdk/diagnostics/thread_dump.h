@@ -8,6 +8,8 @@ namespace insula::vm {
 
 // Every thread's stack and locks, and the deadlocks, in the format of jstack. Works when the heap is full.
 std::string thread_dump(Thread& self);
+// The part of it about some threads.
+std::string thread_dump(Thread& self, FunctionRef<bool(const Thread&)> is_wanted);
 
 // From now on SIGQUIT prints one on standard output.
 void dump_threads_on_quit(Thread& self);

@@ -10,6 +10,7 @@
 #include "jdk/management/beans.h"
 #include "jni/entry.h"
 #include "runtime/linking/loading.h"
+#include "runtime/tenancy.h"
 
 using namespace insula::vm;
 
@@ -26,6 +27,8 @@ JNIEXPORT void* JVM_LoadLibrary(const char* path, jboolean throw_on_failure) {
     jni::enter<void>(&Thread::current()->jni_env,
                      [&](Thread& self) { raise(self, error::unsatisfied_link, "{}: {}", path, reason); });
   }
+  Tenancy* tenancy = Thread::current()->vm.tenancy;
+  if (library != nullptr && tenancy != nullptr) tenancy->on_library_loaded(library);
   return library;
 }
 

@@ -2,14 +2,15 @@
 
 #include "jdk/machine.h"
 #include "jdk/native_method.h"
-#include "runtime/fields.h"
 #include "runtime/linking/loading.h"
+#include "runtime/tenancy.h"
 
 namespace insula::vm {
 namespace system_natives {
 
 void set_stream(Thread& self, std::string_view field, Handle stream) {
-  set_static(boot_class(self, "java/lang/System"), field, Slot::of(stream.ref()));
+  const Field& own = jdk_field(boot_class(self, "java/lang/System"), field);
+  store_static(self, own, Slot::of(stream.ref()));
 }
 void set_in(Thread& self, Handle stream) { set_stream(self, "in", stream); }
 void set_out(Thread& self, Handle stream) { set_stream(self, "out", stream); }

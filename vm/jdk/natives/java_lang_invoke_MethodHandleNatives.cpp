@@ -4,6 +4,7 @@
 #include "runtime/allocation.h"
 #include "runtime/fields.h"
 #include "runtime/linking/lookup.h"
+#include "runtime/tenancy.h"
 
 namespace insula::vm {
 namespace method_handle_natives {
@@ -32,7 +33,7 @@ Handle resolve(Thread& self, Handle member, Class* caller, std::int32_t lookup_m
 std::int64_t field_offset(Thread& self, Handle member) { return field_of_member_name(self, member).offset; }
 
 Handle static_field_base(Thread& self, Handle member) {
-  return self.handle(statics_of(field_of_member_name(self, member)));
+  return self.handle(statics_for(self, field_of_member_name(self, member)));
 }
 
 void set_call_site_target(Thread& self, Handle site, Handle target) {

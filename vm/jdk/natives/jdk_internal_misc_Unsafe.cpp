@@ -8,6 +8,7 @@
 #include "runtime/calls.h"
 #include "runtime/fields.h"
 #include "runtime/linking/loading.h"
+#include "runtime/tenancy.h"
 
 namespace insula::vm {
 namespace unsafe_natives {
@@ -108,7 +109,7 @@ std::int64_t field_offset(Thread& self, Handle, Handle field) {
 }
 
 Handle static_base(Thread& self, Handle, Handle field) {
-  return self.handle(statics_of(checked_field<true>(self, field)));
+  return self.handle(statics_for(self, checked_field<true>(self, field)));
 }
 
 std::int64_t named_field_offset(Thread& self, Handle, Class& klass, Handle name) {
@@ -159,6 +160,7 @@ Deadline park_deadline(bool is_absolute, std::int64_t time) {
 
 void park(Thread& self, Handle, bool is_absolute, std::int64_t time) {
   const auto may_go_on = [&] { return self.has_permit.exchange(false) || self.is_interrupted(); };
+  if (self.vm.tenancy != nullptr) self.vm.tenancy->before_parking(self);
   if (may_go_on() || time < 0) return;
   const StatusScope status{self, is_absolute || time != 0 ? ThreadStatus::timed_parked : ThreadStatus::parked};
   self.wait_until(park_deadline(is_absolute, time), may_go_on);

@@ -12,6 +12,7 @@
 #include "runtime/linking/loading.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/linking/selection.h"
+#include "runtime/tenancy.h"
 
 namespace insula::vm::jit {
 namespace {
@@ -86,7 +87,7 @@ class StoppedFrame {
       case Stop::Reason::failed_check:
         raise_failed_check();
       case Stop::Reason::method_lock:
-        lock(self_, locked());
+        lock_unless_stopped(self_, locked());
         return {};
       case Stop::Reason::method_is_hot:
         jit_.policy().on_calls_counted(self_, profile_);
@@ -164,7 +165,7 @@ class StoppedFrame {
       case Opcode::instanceof:
         return check_type();
       case Opcode::monitorenter:
-        lock(self_, non_null(0));
+        lock_unless_stopped(self_, non_null(0));
         return {};
       case Opcode::monitorexit:
         unlock(self_, non_null(0));
@@ -212,7 +213,7 @@ class StoppedFrame {
       if (is_write) filled.is_volatile = field.flags.is_volatile() ? 1 : 0;
       filled.offset.store(field.offset, std::memory_order_release);
     }
-    Object* base = is_static ? statics_of(field) : non_null(0);
+    Object* base = is_static ? statics_for(self_, field) : non_null(0);
     if (!is_write) return load_field(base, field);
     store_field(base, field, operands_[is_static ? 0 : 1]);
     return {};

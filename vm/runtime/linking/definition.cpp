@@ -10,12 +10,14 @@
 #include "runtime/linking/access.h"
 #include "runtime/linking/invokers.h"
 #include "runtime/linking/layout.h"
-#include "runtime/vm.h"
+#include "runtime/tenancy.h"
 
 namespace insula::vm {
 namespace {
 
 std::shared_ptr<const ClassImage> image_for(Thread& self, const Loader& loader, ClassDefinition& definition) {
+  if (Tenant& tenant = loader.arena.tenant(); !tenant.is_system())
+    self.vm.tenancy->admit_metaspace(self, tenant, definition.bytes.size());
   reserve_metaspace(self, definition.bytes.size());
   Metaspace& metaspace = self.vm.metaspace;
   try {

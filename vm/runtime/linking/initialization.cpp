@@ -7,7 +7,7 @@
 #include "runtime/linking/loading.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/linking/verification.h"
-#include "runtime/vm.h"
+#include "runtime/tenancy.h"
 
 namespace insula::vm {
 namespace {
@@ -21,14 +21,23 @@ void constrain_overrides(Thread& self, Class& klass) {
 }
 
 // Steps 1 to 6 of JVMS 5.5. The state before, which is `linked` if the initialization has fallen to this thread.
-ClassState claim(Thread& self, Class& klass) {
+// Nothing if another thread is still at it after a while.
+std::optional<ClassState> try_claim(Thread& self, Class& klass) {
   InitializationLock& guard = self.vm.initialization_lock;
   const SafeRegion waiting{self};
   std::unique_lock lock{guard.mutex};
-  guard.state_changed.wait(lock, [&] { return klass.state != ClassState::initializing || klass.initializer == &self; });
-  if (klass.state != ClassState::linked) return klass.state;
+  const auto is_decided = [&] { return klass.state != ClassState::initializing || klass.initializer == &self; };
+  if (!guard.state_changed.wait_for(lock, Tenancy::patience, is_decided)) return std::nullopt;
+  if (klass.state != ClassState::linked) return klass.state.load();
   klass.initializer = &self;
   return klass.state.exchange(ClassState::initializing);
+}
+
+ClassState claim(Thread& self, Class& klass) {
+  while (true) {
+    if (const std::optional<ClassState> before = try_claim(self, klass)) return *before;
+    if (self.vm.tenancy != nullptr) self.vm.tenancy->while_blocked(self, {});
+  }
 }
 
 void conclude(Thread& self, Class& klass, ClassState state) {
@@ -104,13 +113,17 @@ void initialize_slowly(Thread& self, Class& klass) {
   if (before == ClassState::failed) raise_earlier_failure(self, klass);
   if (before != ClassState::linked) return;
 
-  try {
+  const auto run = [&] {
     assign_constant_values(self, klass);
     if (klass.super != nullptr && !klass.is_interface()) {
       initialize(self, *klass.super);
       initialize_superinterfaces(self, klass);
     }
     run_initializer(self, klass);
+  };
+  try {
+    Tenancy* tenancy = self.vm.tenancy;
+    tenancy != nullptr ? tenancy->initialize_as_owner(self, klass, run) : run();
   } catch (const PendingException&) {
     if (klass.initialization_failure.empty())
       klass.initialization_failure = klass.arena->copy(describe_throwable(self, Handle{&self.exception}));

@@ -186,7 +186,7 @@ Field& resolve_field_access(Thread& self, Method& from, unsigned index, FieldAcc
     return field;
   }
   initialize(self, *field.holder);
-  if (field.holder->is_initialized()) entry.allow(Use::static_field);
+  if (field.holder->is_initialized() && field.scope == 0) entry.allow(Use::static_field);
   return field;
 }
 

@@ -22,6 +22,10 @@ void Parser::access_field() {
   const Opcode opcode = instruction_.opcode;
   const bool is_static = opcode == Opcode::getstatic || opcode == Opcode::putstatic;
   const bool is_store = opcode == Opcode::putstatic || opcode == Opcode::putfield;
+  if (const auto* named = method_.holder->resolved[instruction_.index].target<Field>();
+      is_static && named != nullptr && named->scope != 0) {
+    return access_scoped_field(*named, is_store);
+  }
   const Field* field = resolved_constant<Field>(is_static  ? Use::static_field
                                                 : is_store ? Use::put_field
                                                            : Use::get_field);
@@ -43,6 +47,20 @@ Node* Parser::shaded_if_weak(Node* value, const Field* field) {
     builder_.add(Op::shade, Type::none, {value});
   }
   return value;
+}
+
+// One piece of code serves every tenant, so it asks whose value it is each time.
+void Parser::access_scoped_field(const Field& field, bool is_store) {
+  if (!field.holder->is_initialized() || (is_store && field.flags.is_final())) return trap_unresolved();
+  Node& call =
+      graph_.node(Op::call_runtime, Type::ref, {graph_.constant(Type::long_, reinterpret_cast<std::intptr_t>(&field))});
+  call.immediate = static_cast<int>(RuntimeCall::scoped_statics);
+  call.facts.is_non_null = true;
+  call.state = state_before();
+  Node* value = is_store ? pop(type_of(field.kind)) : nullptr;
+  Node* base = add_throwing(call);
+  if (is_store) return store_field(base, field, value, field.flags.is_volatile());
+  push(load_field(base, field, field.flags.is_volatile()));
 }
 
 Node* Parser::load_field(Node* base, const Field& field, bool is_volatile) {

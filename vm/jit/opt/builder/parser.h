@@ -90,6 +90,7 @@ class Parser : Immovable {
   // --- objects.cpp ---
 
   void access_field();
+  void access_scoped_field(const Field& field, bool is_store);
   Node* load_field(Node* base, const Field& field, bool is_volatile);
   Node* shaded_if_weak(Node* value, const Field* field);
   Node& field_store(Node* base, const Field& field, Node* value);
