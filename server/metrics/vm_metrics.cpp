@@ -74,6 +74,8 @@ void add_vm_metrics(Scrape& scrape, const vm::Statistics& statistics) {
                statistics.classes_loaded - statistics.classes_unloaded);
   scrape.counter("jvm_classes_loaded_total", "Classes ever loaded.", statistics.classes_loaded);
   scrape.counter("jvm_classes_unloaded_total", "Classes unloaded.", statistics.classes_unloaded);
+  scrape.gauge("insula_shared_class_bytes", "Parsed class files that apps with the same bytes share.",
+               statistics.shared_class_bytes);
   scrape.counter("jvm_compilation_time_seconds_total", "Time spent compiling.",
                  in_seconds(statistics.compilation_time));
   add_compilers(scrape, statistics.compiler);

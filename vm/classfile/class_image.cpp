@@ -30,11 +30,10 @@ std::uint32_t member_hash(NameAndType member) {
 }
 
 std::size_t ClassImage::footprint() const {
-  const auto size_of_items = [](const auto& items) { return items.capacity() * sizeof(items[0]); };
-  std::size_t total = sizeof(ClassImage) + constants.size() * sizeof(std::uint32_t) + size_of_items(bytes) +
-                      size_of_items(interface_names) + size_of_items(fields) + size_of_items(methods) +
-                      size_of_items(bootstrap_methods);
-  for (const BootstrapMethod& method : bootstrap_methods) total += size_of_items(method.arguments);
+  std::size_t total =
+      sizeof(ClassImage) + constants.size() * sizeof(std::uint32_t) +
+      bytes_in(bytes, interface_names, fields, methods, method_hashes, resolved_entries, bootstrap_methods);
+  for (const BootstrapMethod& method : bootstrap_methods) total += bytes_in(method.arguments);
   return total;
 }
 

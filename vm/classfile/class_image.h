@@ -12,6 +12,7 @@
 
 #include "classfile/access_flags.h"
 #include "classfile/constant_pool.h"
+#include "classfile/derived.h"
 #include "classfile/descriptor.h"
 #include "support/function_ref.h"
 #include "support/scoped.h"
@@ -71,32 +72,6 @@ struct Code {
   Attributes attributes() const { return {bytes + length + 2 + 8 * handler_count}; }
 };
 
-// Something computed from a method's bytecode alone, on first use, and freed with the image.
-class Derived : Immovable {
- public:
-  virtual ~Derived() = default;
-};
-
-template <class T>
-class Lazy : Immovable {
- public:
-  ~Lazy() { delete value_.load(); }
-
-  T* peek() const { return static_cast<T*>(value_.load(std::memory_order_acquire)); }
-
-  // Racing threads may each call `make`, which returns a std::unique_ptr<T>; one result is kept.
-  template <class Make>
-  T& get(Make make) const {
-    if (T* value = peek()) return *value;
-    std::unique_ptr<T> made = make();
-    Derived* winner = nullptr;
-    return value_.compare_exchange_strong(winner, made.get()) ? *made.release() : static_cast<T&>(*winner);
-  }
-
- private:
-  mutable std::atomic<Derived*> value_{};
-};
-
 class ReferenceMaps;
 class BaselineCode;
 class Verdict;
@@ -117,7 +92,7 @@ struct BootstrapMethod {
   std::vector<std::uint16_t> arguments;
 };
 
-struct ClassImage : Immovable {
+struct ClassImage : std::enable_shared_from_this<ClassImage>, Immovable {
   std::vector<std::uint8_t> bytes;
   std::uint16_t major_version = 0;
   std::uint16_t minor_version = 0;
@@ -129,6 +104,10 @@ struct ClassImage : Immovable {
   std::vector<std::string_view> interface_names;
   std::vector<FieldInfo> fields;
   std::vector<MethodInfo> methods;
+  std::vector<std::uint32_t> method_hashes;  // theirs, side by side for a quick search
+  // By constant: its entry in a class's table of resolved constants. Those that resolve to nothing share entry 0.
+  std::vector<std::uint16_t> resolved_entries;
+  std::uint16_t resolved_count = 1;
   std::vector<BootstrapMethod> bootstrap_methods;
   Attributes attributes;
   Lazy<Verdict> verdict;

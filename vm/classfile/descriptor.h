@@ -8,6 +8,8 @@
 
 namespace insula::vm {
 
+inline constexpr unsigned max_array_dimensions = 255;
+
 // The primitive kinds stand in the order of newarray's type codes, which start at 4.
 enum class Kind : std::uint8_t { boolean, char_, float_, double_, byte, short_, int_, long_, void_, reference };
 inline constexpr std::size_t primitive_kinds = 9;  // void included

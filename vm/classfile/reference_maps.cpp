@@ -17,6 +17,13 @@ class ReferenceMaps : public Derived {
   };
   struct Place : Derived {
     std::vector<Map> maps;  // one, except in a subroutine
+
+   private:
+    std::size_t footprint() const override {
+      std::size_t total = sizeof *this + bytes_in(maps);
+      for (const Map& map : maps) total += bytes_in(map.addresses, map.slots);
+      return total;
+    }
   };
 
   ReferenceMaps(const ConstantPool& constants, const Code& code)
@@ -36,6 +43,10 @@ class ReferenceMaps : public Derived {
   }
 
  private:
+  std::size_t footprint() const override {
+    return sizeof *this + graph_.footprint() + graph_.blocks().size() * sizeof(LocalSet) + bytes_in(places_);
+  }
+
   Map compute(std::uint32_t block, Bci bci) const {
     FrameShape shape = graph_.shape_at_entry(block);
     for (const Instruction& instruction : Instructions{code_, graph_.blocks()[block].begin, bci}) {

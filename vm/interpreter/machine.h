@@ -425,7 +425,7 @@ class Machine {
 
   Thread& self_;
   InterpretedFrame& frame_;
-  Resolved* const resolved_;
+  const ResolvedTable resolved_;
   Slot* const locals_;
   const std::uint8_t* pc_;
   Slot* sp_;

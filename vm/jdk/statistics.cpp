@@ -65,7 +65,8 @@ Statistics statistics() {
                  .buffer_pools = buffer_pools(vm),
                  .threads = vm.threads.counts(),
                  .classes_loaded = vm.metaspace.classes_loaded(),
-                 .classes_unloaded = vm.metaspace.classes_unloaded()};
+                 .classes_unloaded = vm.metaspace.classes_unloaded(),
+                 .shared_class_bytes = vm.metaspace.shared_bytes()};
   all.pools.push_back(metaspace_pool(vm));
   if (vm.compiler != nullptr) {
     all.pools.push_back(vm.compiler->code_cache_usage());

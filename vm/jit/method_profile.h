@@ -27,14 +27,12 @@ struct Countdown {
   }
 };
 
-// Something that has happened at an instruction: a Trap, or one of these.
-enum class Incident : std::uint8_t { thrown = 30, loop_refused = 31 };
-
 }  // namespace insula::vm::jit
 
 namespace insula::vm {
 
-// What the compilers keep for a method. It lives in the method's arena, followed by the sites of its baseline code.
+// What the compilers keep for a method. It lives in the method's arena, followed by the sites of its baseline code;
+// the code store destroys it.
 struct MethodProfile : Immovable {
   MethodProfile(Method& method, BaselineCode& baseline) : method(method), baseline(baseline) {}
 
@@ -43,15 +41,10 @@ struct MethodProfile : Immovable {
     return *reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(this) + place.offset);
   }
 
-  template <class What>
-  bool has_seen(Bci bci, What what) const {
-    const Incidents* found = incidents_at(bci);
-    return found != nullptr && (found->bits & bit_of(what)) != 0;
+  bool has_seen(Bci bci, auto what) const {
+    return (is_about_class(what) ? own_ : baseline.incidents).contains(bci, what);
   }
-  template <class What>
-  void note(Bci bci, What what) {
-    if (!has_seen(bci, what)) add_incident(bci, bit_of(what));
-  }
+  void note(Bci bci, auto what) { (is_about_class(what) ? own_ : baseline.incidents).add(bci, what); }
 
   // The active code for on-stack replacement at `loop`, or null.
   jit::OptimizedCode* code_for_loop(Bci loop) const;
@@ -74,17 +67,11 @@ struct MethodProfile : Immovable {
   std::uint16_t deoptimizations = 0;
 
  private:
-  struct Incidents {
-    Bci bci;
-    std::atomic<std::uint32_t> bits;
-    Incidents* next;
-  };
+  // These tell how far this class has come, and nothing of another with the same bytecode.
+  static bool is_about_class(jit::Trap trap) { return trap == jit::Trap::unresolved; }
+  static bool is_about_class(jit::Incident incident) { return incident == jit::Incident::loop_refused; }
 
-  static std::uint32_t bit_of(auto what) { return 1U << static_cast<unsigned>(what); }
-  Incidents* incidents_at(Bci bci) const;
-  void add_incident(Bci bci, std::uint32_t bit);
-
-  std::atomic<Incidents*> incidents_{};
+  jit::Incidents own_;
 };
 
 }  // namespace insula::vm

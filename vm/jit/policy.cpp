@@ -8,6 +8,10 @@ constexpr std::uint32_t iterations_per_call = 4;
 constexpr std::uint32_t iterations_per_call_to_replace = 8;
 // A method that has returned this seldom has no profile of what follows its loops.
 constexpr std::uint32_t min_calls = 4;
+// A method that was optimized for another app or version is known to be hot, and which guesses fail is known too. It
+// gets there so many times sooner.
+constexpr std::uint32_t head_start_of_known = 4;
+
 // Each further so many waiting methods ask for the threshold once more.
 constexpr std::size_t queue_length_per_threshold = 32;
 // A method that has trapped so often does no better for another try.
@@ -35,7 +39,9 @@ std::uint64_t Policy::threshold() const {
 bool Policy::is_hot(const MethodProfile& profile) const {
   if (!may_optimize(profile) || profile.is_refused || profile.optimized != nullptr) return false;
   const std::uint32_t calls = profile.calls.recent();
-  return calls >= min_calls && calls + profile.loops.recent() / iterations_per_call >= threshold();
+  const bool is_known = profile.deoptimizations == 0 && profile.baseline.was_optimized;
+  return calls >= min_calls &&
+         calls + profile.loops.recent() / iterations_per_call >= threshold() / (is_known ? head_start_of_known : 1);
 }
 
 void Policy::on_calls_counted(Thread& self, MethodProfile& profile) {

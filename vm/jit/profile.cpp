@@ -6,22 +6,6 @@
 
 namespace insula::vm {
 
-MethodProfile::Incidents* MethodProfile::incidents_at(Bci bci) const {
-  Incidents* found = incidents_;
-  while (found != nullptr && found->bci != bci) found = found->next;
-  return found;
-}
-
-void MethodProfile::add_incident(Bci bci, std::uint32_t bit) {
-  if (Incidents* known = incidents_at(bci)) {
-    known->bits |= bit;
-    return;
-  }
-  auto& added = method.holder->arena->make<Incidents>(bci, bit, incidents_.load());
-  while (!incidents_.compare_exchange_weak(added.next, &added)) {
-  }
-}
-
 jit::OptimizedCode* MethodProfile::code_for_loop(Bci loop) const {
   jit::OptimizedCode* code = optimized_loops;
   while (code != nullptr && code->loop != loop) code = code->next_for_loop;

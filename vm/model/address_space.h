@@ -17,6 +17,10 @@ inline constexpr std::uintptr_t cards = 0x0800'0000;
 inline constexpr std::uintptr_t shapes = 0x1000'0000;
 inline constexpr std::uintptr_t code = 0x3000'0000;
 inline constexpr std::uintptr_t heap = 0x4000'0000;
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr std::uintptr_t end = 2 * GiB - 4 * MiB;  // the sanitizer's shadow starts just below 2 GiB
+#else
 inline constexpr std::uintptr_t end = 32 * GiB;
+#endif
 
 }  // namespace insula::vm::address_space

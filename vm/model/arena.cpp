@@ -13,7 +13,7 @@ constexpr std::size_t smallest_chunk = 512;
 constexpr std::size_t largest_chunk = 64 * KiB;
 
 // Coarse enough that a freed shape soon meets a class of its size.
-constexpr std::size_t shape_granule = 64;
+constexpr std::size_t shape_granule = 32;
 
 }  // namespace
 

@@ -1,21 +1,9 @@
 #include "model/class.h"
 
 #include <fmt/core.h>
+#include <algorithm>
 
 namespace insula::vm {
-namespace {
-
-template <class Member>
-Member* find_member(std::span<Member> members, NameAndType wanted) {
-  const std::uint32_t hash = member_hash(wanted);
-  for (Member& member : members) {
-    if (member.info->matches(wanted, hash)) return &member;
-  }
-  return nullptr;
-}
-
-}  // namespace
-
 bool Class::search_supertypes(const Class& other) const {
   if (this == &other) return true;
   if (other.is_interface()) return table_for(other) != nullptr;
@@ -27,9 +15,20 @@ bool Class::search_supertypes(const Class& other) const {
 
 Class& Class::element_class() { return component != nullptr ? component->element_class() : *this; }
 
-Field* Class::declared_field(NameAndType field) const { return find_member(fields, field); }
+Field* Class::declared_field(NameAndType field) const {
+  const auto found = std::ranges::find_if(
+      fields, [&, hash = member_hash(field)](const Field& own) { return own.info->matches(field, hash); });
+  return found != fields.end() ? &*found : nullptr;
+}
 
-Method* Class::declared_method(NameAndType method) const { return find_member(methods, method); }
+Method* Class::declared_method(NameAndType method) const {
+  if (methods.empty()) return nullptr;
+  const std::uint32_t hash = member_hash(method);
+  for (std::size_t i = 0; i < methods.size(); ++i) {
+    if (image->method_hashes[i] == hash && image->methods[i].matches(method, hash)) return &methods[i];
+  }
+  return nullptr;
+}
 
 std::string Class::external_name() const {
   std::string external = dotted(name);

@@ -50,7 +50,7 @@ struct Class : Shape, Immovable {
 
   std::uint32_t vtable_length = 0;
   std::uint32_t fields_end = 0;      // where a subclass's fields may start
-  Resolved* resolved = nullptr;      // by constant index, once linked
+  ResolvedTable resolved;            // by constant index, once linked
   std::span<InterfaceTable> itable;  // every interface that the class implements or extends
   Class* component = nullptr;        // of an array
   std::atomic<Class*> array_class{};

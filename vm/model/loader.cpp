@@ -9,15 +9,22 @@ Serial next_serial() {
   return Serial{++last};
 }
 
+Class* Loader::class_named(std::string_view name, std::uint32_t hash) const {
+  return class_with_id(classes_.find(hash, [&](ClassId id) { return class_with_id(id)->name == name; }));
+}
+
 Class* Loader::find_class(std::string_view name) {
+  const std::uint32_t hash = std::hash<std::string_view>{}(name);
   const std::lock_guard lock{mutex_};
-  const auto found = classes_.find(name);
-  return found != classes_.end() ? found->second : nullptr;
+  return class_named(name, hash);
 }
 
 Class& Loader::record_class(Class& klass) {
+  const std::uint32_t hash = std::hash<std::string_view>{}(klass.name);
   const std::lock_guard lock{mutex_};
-  return *classes_.try_emplace(klass.name, &klass).first->second;
+  if (Class* earlier = class_named(klass.name, hash)) return *earlier;
+  classes_.insert(hash, klass.id());
+  return klass;
 }
 
 Package* Loader::find_package(std::string_view name) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/arena.h"
+#include "support/hash_index.h"
 
 namespace insula::vm {
 
@@ -81,8 +82,10 @@ class Loader : Immovable {
   bool is_parallel_capable = true;
 
  private:
+  Class* class_named(std::string_view name, std::uint32_t hash) const;
+
   std::mutex mutex_;
-  std::unordered_map<std::string_view, Class*> classes_;
+  HashIndex<ClassId> classes_;
   std::unordered_map<std::string_view, Package*> packages_;
   std::unordered_set<std::string_view> sources_;
 };

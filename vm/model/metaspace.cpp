@@ -25,7 +25,7 @@ Arena& Metaspace::create_arena(Tenant& tenant) {
 }
 
 std::shared_ptr<const ClassImage> Metaspace::private_image(std::vector<std::uint8_t> bytes, Trust trust) {
-  return count_image(parse_class(std::move(bytes), trust));
+  return count_image(parse_class(std::move(bytes), trust), false);
 }
 
 std::shared_ptr<const ClassImage> Metaspace::shared_image(std::vector<std::uint8_t> bytes) {
@@ -40,7 +40,7 @@ std::shared_ptr<const ClassImage> Metaspace::shared_image(std::vector<std::uint8
       if (auto image = known->second.lock()) return image;
     }
   }
-  auto image = private_image(std::move(bytes), Trust::untrusted);
+  auto image = count_image(parse_class(std::move(bytes)), true);
   const std::lock_guard lock{mutex_};
   shared_images_[digest] = image;
   return image;
@@ -71,11 +71,13 @@ void Metaspace::add_used(std::size_t bytes) {
   allocated_bytes_ += bytes;
 }
 
-std::shared_ptr<const ClassImage> Metaspace::count_image(std::unique_ptr<ClassImage> image) {
+std::shared_ptr<const ClassImage> Metaspace::count_image(std::unique_ptr<ClassImage> image, bool is_shared) {
   const std::size_t bytes = image->footprint();
   add_used(bytes);
-  return {image.release(), [this, bytes](const ClassImage* dead) {
+  if (is_shared) shared_bytes_ += bytes;
+  return {image.release(), [this, bytes, is_shared](const ClassImage* dead) {
             used_bytes_ -= bytes;
+            if (is_shared) shared_bytes_ -= bytes;
             delete dead;
           }};
 }

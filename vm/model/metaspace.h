@@ -27,7 +27,9 @@ class Metaspace : Immovable {
   std::shared_ptr<const ClassImage> private_image(std::vector<std::uint8_t> bytes, Trust trust);
   std::shared_ptr<const ClassImage> shared_image(std::vector<std::uint8_t> bytes);
 
-  std::size_t used_bytes() const { return used_bytes_; }
+  std::size_t used_bytes() const { return used_bytes_ + Derived::total_bytes(); }
+  // Of the images that any loader may share.
+  std::size_t shared_bytes() const { return shared_bytes_; }
   std::uint64_t allocated_bytes() const { return allocated_bytes_; }
   std::uint64_t classes_loaded() const { return classes_loaded_; }
   std::uint64_t classes_unloaded() const { return classes_unloaded_; }
@@ -55,11 +57,12 @@ class Metaspace : Immovable {
   };
 
   void add_used(std::size_t bytes);
-  std::shared_ptr<const ClassImage> count_image(std::unique_ptr<ClassImage> image);
+  std::shared_ptr<const ClassImage> count_image(std::unique_ptr<ClassImage> image, bool is_shared);
   std::byte* take_shape(std::size_t size);
   void return_shape(std::span<std::byte> shape);
 
   std::atomic<std::size_t> used_bytes_{};
+  std::atomic<std::size_t> shared_bytes_{};
   std::atomic<std::uint64_t> allocated_bytes_{};
   std::atomic<std::uint64_t> classes_loaded_{};
   std::atomic<std::uint64_t> classes_unloaded_{};

@@ -1,4 +1,4 @@
-// What a class's constants have resolved to: one word for each entry of the constant pool, zero until then. The image
+// What a class's constants have resolved to: one word for each constant that can, zero until then. The image
 // is shared, so nothing is ever written into the bytecode.
 #pragma once
 
@@ -114,6 +114,20 @@ class Resolved {
   }
 
   std::atomic<std::uintptr_t> word_{};
+};
+
+// Most constants are texts and their pairs, so the image gives the others entries of their own.
+class ResolvedTable {
+ public:
+  ResolvedTable() = default;
+  ResolvedTable(Resolved* entries, const ClassImage& image)
+      : entries_(entries), entry_of_(image.resolved_entries.data()) {}
+
+  Resolved& operator[](unsigned constant) const { return entries_[entry_of_[constant]]; }
+
+ private:
+  Resolved* entries_ = nullptr;
+  const std::uint16_t* entry_of_ = nullptr;
 };
 
 }  // namespace insula::vm

@@ -18,6 +18,7 @@ Handle string_around(Thread& self, Handle bytes, bool is_utf16) {
 }
 
 std::string_view as_text(ByteSpan bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+ByteSpan as_bytes(std::string_view text) { return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}; }
 
 // Such text reads the same in Latin-1 and in modified UTF-8.
 bool is_plain_ascii(std::string_view text) {
@@ -28,8 +29,7 @@ bool is_plain_ascii(std::string_view text) {
 
 Handle new_string(Thread& self, std::string_view text) {
   if (!is_plain_ascii(text)) return new_string(self, decode_modified_utf8(text));
-  return string_around(self, new_byte_array(self, {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}),
-                       false);
+  return string_around(self, new_byte_array(self, as_bytes(text)), false);
 }
 
 // String.equals relies on a string being in Latin-1 whenever it can be.
@@ -61,35 +61,41 @@ std::string text_of(Thread& self, Handle string) {
   return encode_modified_utf8(units_of(self, string));
 }
 
-Handle intern(Thread& self, Handle string) { return self.handle(self.vm.strings.intern(self, string.raw())); }
+Handle intern(Thread& self, Handle string) {
+  return self.handle(self.vm.strings.intern(self, bytes_of(self, string.raw()), string.raw()));
+}
 
-Object* StringTable::intern(Thread& self, Object* string) {
-  const StringBytes wanted = bytes_of(self, string);
-  const std::size_t hash = std::hash<std::string_view>{}(as_text(wanted.bytes));
-  const std::lock_guard lock{mutex_};
-  for (const ByHash* table : {&old_, &young_}) {
-    for (auto [entry, end] = table->equal_range(hash); entry != end; ++entry) {
-      const StringBytes known = bytes_of(self, decode(entry->second));
-      if (known.is_utf16 == wanted.is_utf16 && as_text(known.bytes) == as_text(wanted.bytes))
-        return decode(keep_alive(entry->second));
-    }
+// Most texts are interned already, by another class or another app, and then nothing is allocated.
+Handle intern(Thread& self, std::string_view text) {
+  if (is_plain_ascii(text)) {
+    if (Object* known = self.vm.strings.intern(self, {as_bytes(text), false}, nullptr)) return self.handle(known);
   }
-  young_.emplace(hash, encode(string));
+  return intern(self, new_string(self, text));
+}
+
+Object* StringTable::intern(Thread& self, StringBytes content, Object* string) {
+  const std::uint32_t hash = std::hash<std::string_view>{}(as_text(content.bytes));
+  const auto has_content = [&](Ref candidate) {
+    const StringBytes known = bytes_of(self, decode(candidate));
+    return known.is_utf16 == content.is_utf16 && as_text(known.bytes) == as_text(content.bytes);
+  };
+  const std::lock_guard lock{mutex_};
+  for (const HashIndex<Ref>* table : {&old_, &young_}) {
+    if (const Ref known = table->find(hash, has_content); known != Ref::null) return decode(keep_alive(known));
+  }
+  if (string != nullptr) young_.insert(hash, encode(string));
   return string;
 }
 
 void StringTable::visit_weak(WeakVisitor visitor, Scope scope) {
-  if (scope == Scope::full) {
-    for (auto entry = old_.begin(); entry != old_.end();) {
-      entry = visitor(entry->second) == Fate::dead ? old_.erase(entry) : std::next(entry);
-    }
-  }
-  for (auto next = young_.begin(); next != young_.end();) {
-    const auto entry = next++;
-    const Fate fate = visitor(entry->second);
-    if (fate == Fate::dead) young_.erase(entry);
-    if (fate == Fate::old) old_.insert(young_.extract(entry));
-  }
+  if (scope == Scope::full) old_.retain([&](std::uint32_t, Ref& string) { return visitor(string) != Fate::dead; });
+  // Entries that arrive in the order of their hashes would crowd one end of a table that grows meanwhile.
+  old_.reserve(old_.size() + young_.size());
+  young_.retain([&](std::uint32_t hash, Ref& string) {
+    const Fate fate = visitor(string);
+    if (fate == Fate::old) old_.insert(hash, string);
+    return fate != Fate::dead && fate != Fate::old;
+  });
 }
 
 }  // namespace insula::vm

@@ -4,9 +4,9 @@
 #include <mutex>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
 #include "runtime/thread.h"
+#include "support/hash_index.h"
 
 namespace insula::vm {
 
@@ -27,20 +27,19 @@ struct StringBytes {
 StringBytes bytes_of(Thread& self, Object* string);
 
 Handle intern(Thread& self, Handle string);
-inline Handle intern(Thread& self, std::string_view text) { return intern(self, new_string(self, text)); }
+Handle intern(Thread& self, std::string_view text);
 
 // The interned strings, held weakly.
 class StringTable : Immovable {
  public:
-  Object* intern(Thread& self, Object* string);
+  // Gives the interned string with that content. If there is none, `string` becomes it, unless it is null.
+  Object* intern(Thread& self, StringBytes content, Object* string);
   void visit_weak(WeakVisitor visitor, Scope scope);
 
  private:
-  using ByHash = std::unordered_multimap<std::size_t, Ref>;
-
   std::mutex mutex_;
-  ByHash young_;  // apart, so that a young collection need not visit the rest
-  ByHash old_;
+  HashIndex<Ref> young_;  // apart, so that a young collection need not visit the rest
+  HashIndex<Ref> old_;
 };
 
 }  // namespace insula::vm

@@ -152,6 +152,14 @@ FlowGraph::FlowGraph(const ConstantPool& constants, const Code& code, std::size_
   Builder{*this, constants, code, max_steps}.run();
 }
 
+std::size_t FlowGraph::footprint() const {
+  std::size_t total = bytes_in(source_.all(), copies_, blocks_, shapes_);
+  for (const std::vector<BasicBlock>* blocks : {&source_.all(), &blocks_}) {
+    for (const BasicBlock& block : *blocks) total += bytes_in(block.successors, block.handlers);
+  }
+  return total + blocks_.size() * sizeof(std::uint32_t);
+}
+
 std::vector<std::optional<std::uint16_t>> stack_depths(const ConstantPool& constants, const Code& code,
                                                        const FlowGraph& graph) {
   std::vector<std::optional<std::uint16_t>> depths(code.length);

@@ -27,6 +27,8 @@ class FlowGraph {
   bool has_subroutines() const { return source_.has_subroutines(); }
   // The work that it took to build.
   std::size_t steps() const { return steps_; }
+  // The memory that it takes beyond its own size.
+  std::size_t footprint() const;
 
  private:
   class Builder;

@@ -109,6 +109,14 @@ void reject_duplicates(const std::vector<Member>& members, std::string_view kind
   if (twice != sorted.end()) reject_format("Duplicate {} {} {}", kind, (*twice)->name, (*twice)->descriptor);
 }
 
+void number_resolvable_constants(ClassImage& image) {
+  image.resolved_entries.resize(image.constants.size());
+  for (unsigned index = 0; index < image.constants.size(); ++index) {
+    const Tag tag = image.constants.tag(index);
+    if (tag >= Tag::class_ && tag != Tag::name_and_type) image.resolved_entries[index] = image.resolved_count++;
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<ClassImage> parse_class(std::vector<std::uint8_t> bytes, Trust trust) {
@@ -139,9 +147,11 @@ std::unique_ptr<ClassImage> parse_class(std::vector<std::uint8_t> bytes, Trust t
     attributes.read_for_field(reader, field);
   }
   image.methods = std::vector<MethodInfo>(reader.u16());
+  image.method_hashes.reserve(image.methods.size());
   for (MethodInfo& method : image.methods) {
     read_method(reader, image, constants, method);
     attributes.read_for_method(reader, method);
+    image.method_hashes.push_back(method.hash);
   }
   attributes.read_for_class(reader);
   if (reader.remaining() != 0) reject_format("Extra bytes at the end of the class file");
@@ -150,6 +160,7 @@ std::unique_ptr<ClassImage> parse_class(std::vector<std::uint8_t> bytes, Trust t
     reject_duplicates(image.fields, "field");
     reject_duplicates(image.methods, "method");
   }
+  number_resolvable_constants(image);
   return result;
 }
 

@@ -5,11 +5,10 @@
 #include <string_view>
 
 #include "classfile/class_image.h"
+#include "classfile/descriptor.h"
 #include "classfile/versions.h"
 
 namespace insula::vm {
-
-inline constexpr unsigned max_array_dimensions = 255;
 
 class NameRules {
  public:

@@ -46,6 +46,9 @@ class Verdict : public Derived {
   std::vector<Assumption> assumptions;
   std::optional<VerifyFailure> failure;
   Lazy<Verdict> fallback;
+
+ private:
+  std::size_t footprint() const override { return sizeof *this + bytes_in(assumptions); }
 };
 
 // By type checking, or by type inference if the file is older than stack maps. Computed once for each image.

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +27,15 @@ std::filesystem::path library_folder();
 
 // One version of one app (insula/tenants.h). Ids are never reused.
 enum class TenantId : std::uint32_t { system = 0 };
+
+// --- Class images ----------------------------------------------------------------------------------------------------
+
+// The parsed file from which `type` was defined. It lasts for as long as any loader has a class of the same bytes.
+std::weak_ptr<const void> image_of(JNIEnv* env, jclass type);
+
+// Like JNI's DefineClass, with such an image in place of the bytes. `source` names their jar in messages.
+jclass define_from_image(JNIEnv* env, jobject loader, const std::shared_ptr<const void>& image,
+                         jobject protection_domain, const std::string& source);
 
 // --- Collection ------------------------------------------------------------------------------------------------------
 
@@ -94,6 +104,7 @@ struct Statistics {
   ThreadCounts threads;
   std::uint64_t classes_loaded = 0;  // since the VM started
   std::uint64_t classes_unloaded = 0;
+  std::uint64_t shared_class_bytes = 0;  // the apps' class images, each counted once
   std::chrono::nanoseconds compilation_time{};
   CompilerTotals compiler;
 };

@@ -3,7 +3,9 @@
 namespace insula::vm {
 namespace string_natives {
 
-Object* intern_string(Thread& self, Object* string) noexcept { return self.vm.strings.intern(self, string); }
+Object* intern_string(Thread& self, Object* string) noexcept {
+  return self.vm.strings.intern(self, bytes_of(self, string), string);
+}
 
 constexpr NativeMethod table[] = {
     native<intern_string>("intern", "()Ljava/lang/String;"),

@@ -17,6 +17,7 @@
 
 #include "jit/baseline/sites.h"
 #include "jit/code/code_cache.h"
+#include "jit/incidents.h"
 #include "jit/stubs.h"
 
 namespace insula::vm::jit {
@@ -92,7 +93,15 @@ class BaselineCode : public Derived, public jit::MachineCode {
 
   const std::optional<jit::BaselineLayout> layout;  // none if the method cannot be compiled
 
+  // What every class of the image has learned, so that the next version of an app starts warm.
+  jit::Incidents incidents;
+  std::atomic<bool> was_optimized{};
+
  private:
+  std::size_t footprint() const override {
+    return sizeof *this + (layout ? bytes_in(layout->stops, layout->sites, layout->entries) : 0);
+  }
+
   jit::CodeCache& cache_;
 };
 

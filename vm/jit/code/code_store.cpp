@@ -139,6 +139,7 @@ CodeStore::Installed CodeStore::install(MethodProfile& profile, std::optional<Bc
     profile.optimized_loops = &code;
   } else {
     profile.optimized = &code;
+    profile.baseline.was_optimized = true;
     select_entry(profile);
   }
   return Installed::yes;
@@ -297,7 +298,11 @@ void CodeStore::forget_dead_arenas() {
   std::erase_if(dependents_,
                 [](const auto& entry) { return entry.first != nullptr && !entry.first->arena->is_marked(); });
   free_unused(running_code());
-  std::erase_if(profiles_, [](const MethodProfile* profile) { return !profile->method.holder->arena->is_marked(); });
+  std::erase_if(profiles_, [](MethodProfile* profile) {
+    const bool is_dead = !profile->method.holder->arena->is_marked();
+    if (is_dead) std::destroy_at(profile);
+    return is_dead;
+  });
   for (MethodProfile* profile : profiles_) profile->forget_dead_classes();
 }
 

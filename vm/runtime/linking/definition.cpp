@@ -19,6 +19,7 @@ std::shared_ptr<const ClassImage> image_for(Thread& self, const Loader& loader, 
   if (Tenant& tenant = loader.arena.tenant(); !tenant.is_system())
     self.vm.tenancy->admit_metaspace(self, tenant, definition.bytes.size());
   reserve_metaspace(self, definition.bytes.size());
+  if (definition.image != nullptr) return definition.image;
   Metaspace& metaspace = self.vm.metaspace;
   try {
     if (loader.is_jdk || loader.is_reflection)
@@ -121,7 +122,10 @@ class Definer {
       methods[i].flags = info.flags;
       methods[i].is_hidden = definition_.is_hidden;
       methods[i].invoker.store(first_invoker(vm_, *image_, info), std::memory_order_relaxed);
-      if (vm_.compiler != nullptr) methods[i].entry.store(vm_.compiler->invoker_entry, std::memory_order_relaxed);
+      if (vm_.compiler == nullptr) continue;
+      methods[i].entry.store(vm_.compiler->invoker_entry, std::memory_order_relaxed);
+      if (info.baseline_code.exists())
+        methods[i].heat = vm_.compiler->hot_threshold;  // made for another app or version
     }
     return methods;
   }

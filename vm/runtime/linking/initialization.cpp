@@ -101,7 +101,7 @@ void link(Thread& self, Class& klass) {
 
   const std::lock_guard lock{self.vm.initialization_lock.mutex};
   if (klass.state != ClassState::loaded) return;
-  klass.resolved = klass.arena->make_array<Resolved>(klass.constants().size()).data();
+  klass.resolved = {klass.arena->make_array<Resolved>(klass.image->resolved_count).data(), *klass.image};
   klass.state = ClassState::linked;
 }
 

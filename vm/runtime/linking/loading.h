@@ -6,12 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "classfile/descriptor.h"
 #include "model/loader.h"
 #include "runtime/thread.h"
 
 namespace insula::vm {
-
-inline constexpr unsigned max_array_dimensions = 255;
 
 // Null if the boot loader, or one that returns null, has no such class. Passes on what a loader throws.
 Class* try_load_class(Thread& self, Loader& loader, std::string_view name);
@@ -27,6 +26,7 @@ Class& array_of(Thread& self, Class& component);
 
 struct ClassDefinition {
   std::vector<std::uint8_t> bytes;
+  std::shared_ptr<const ClassImage> image;  // in place of the bytes, if they have been parsed for another loader
   std::string_view name;  // what the class must be called, if not empty; a hidden class takes this name
   std::string_view source;
   Handle protection_domain;
