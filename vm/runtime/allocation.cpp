@@ -19,7 +19,8 @@ void* allocate_slowly(Thread& self, const Class& klass, std::size_t size) {
   stress_collector(self);
   void* memory = self.buffer.try_allocate(size);
   Tenancy* tenancy = self.vm.tenancy;
-  if (memory == nullptr && !self.tenant->is_system() && !self.is_reporting_exhaustion) tenancy->admit_heap(self, size);
+  if (memory == nullptr && tenancy != nullptr && !self.tenant->is_system() && !self.is_reporting_exhaustion)
+    tenancy->admit_heap(self, size);
   if (memory == nullptr) memory = self.vm.heap.try_allocate(self.buffer, *self.tenant, size);
   // A collection has just failed to make room, so the error that reports it makes do with what is left.
   if (memory == nullptr && self.is_reporting_exhaustion) raise(self, self.vm.known.out_of_memory);

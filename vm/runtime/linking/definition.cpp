@@ -16,7 +16,7 @@ namespace insula::vm {
 namespace {
 
 std::shared_ptr<const ClassImage> image_for(Thread& self, const Loader& loader, ClassDefinition& definition) {
-  if (Tenant& tenant = loader.arena.tenant(); !tenant.is_system())
+  if (Tenant& tenant = loader.arena.tenant(); self.vm.tenancy != nullptr && !tenant.is_system())
     self.vm.tenancy->admit_metaspace(self, tenant, definition.bytes.size());
   reserve_metaspace(self, definition.bytes.size());
   if (definition.image != nullptr) return definition.image;
