@@ -42,6 +42,16 @@ void fill(Servlet& into, const Servlet& lower) {
   fill(into.multipart, lower.multipart);
 }
 
+void fill(EnvEntry& into, const EnvEntry& lower) {
+  if (into.type.empty()) into.type = lower.type;
+  fill(into.value, lower.value);
+}
+
+template <typename T>
+void append(std::vector<T>& into, const std::vector<T>& more) {
+  into.insert(into.end(), more.begin(), more.end());
+}
+
 template <typename T>
 void merge_components(std::vector<T>& into, const std::vector<T>& lower) {
   for (const T& each : lower) {
@@ -118,14 +128,26 @@ void merge(Descriptor& into, const Descriptor& lower) {
   fill(into.error_pages, lower.error_pages);
   fill(into.request_encoding, lower.request_encoding);
   fill(into.response_encoding, lower.response_encoding);
+  fill(into.taglibs, lower.taglibs);
+  append(into.jsp_property_groups, lower.jsp_property_groups);
+  merge_components(into.environment, lower.environment);
+  fill(into.injection_targets, lower.injection_targets);
+  fill(into.post_construct, lower.post_construct);
+  fill(into.pre_destroy, lower.pre_destroy);
   fill(into.session_timeout_minutes, lower.session_timeout_minutes);
   fill(into.session_cookie_name, lower.session_cookie_name);
   fill(into.session_cookie_attributes, lower.session_cookie_attributes);
   if (into.session_tracking.empty()) into.session_tracking = lower.session_tracking;
-  into.constraints.insert(into.constraints.end(), lower.constraints.begin(), lower.constraints.end());
+  append(into.constraints, lower.constraints);
   into.deny_uncovered_methods |= lower.deny_uncovered_methods;
   fill(into.basic_realm, lower.basic_realm);
   into.warnings.insert(lower.warnings.begin(), lower.warnings.end());
+}
+
+void merge_fragment(Descriptor& into, const Descriptor& later) {
+  append(into.servlet_mappings, later.servlet_mappings);
+  append(into.filter_mappings, later.filter_mappings);
+  merge(into, later);
 }
 
 void settle(Descriptor& merged) {

@@ -62,6 +62,20 @@ struct Constraint {
   bool needs_tls = false;
 };
 
+// The names and the texts of a <jsp-property-group>'s children.
+struct JspPropertyGroup {
+  Names names;
+  Names texts;
+};
+
+// An <env-entry>, a <resource-ref> or a <resource-env-ref>.
+struct EnvEntry {
+  std::string name;  // relative to java:comp/env, unless it starts with "java:"
+  std::string type;  // may be empty
+  std::optional<std::string> value;
+  std::string lookup_name;
+};
+
 // The fragments that one wants to come before, or after (Servlet 6.1, 8.2.2).
 struct Neighbours {
   Names names;
@@ -96,6 +110,14 @@ struct Descriptor {
   std::optional<std::string> request_encoding;
   std::optional<std::string> response_encoding;
 
+  TextMap taglibs;  // locations by URI
+  std::vector<JspPropertyGroup> jsp_property_groups;
+
+  std::vector<EnvEntry> environment;
+  TextMap injection_targets;  // names of the environment, by "a.b.Class/property"
+  TextMap post_construct;     // names of methods, by class
+  TextMap pre_destroy;
+
   std::optional<int> session_timeout_minutes;
   std::optional<std::string> session_cookie_name;
   TextMap session_cookie_attributes;
@@ -105,12 +127,15 @@ struct Descriptor {
   bool deny_uncovered_methods = false;
   std::optional<std::string> basic_realm;  // set if the app asks for BASIC login
 
-  // What it asks for that Insula does not do: "<resource-ref> in WEB-INF/web.xml: JNDI is not supported".
+  // What it asks for that Insula does not do: "<ejb-ref> in WEB-INF/web.xml has no effect: ...".
   std::set<std::string> warnings;
 };
 
 // Adds what `lower` declares and `into` leaves open (Servlet 6.1, 8.2.3).
 void merge(Descriptor& into, const Descriptor& lower);
+
+// Likewise for two fragments, whose mappings add up.
+void merge_fragment(Descriptor& into, const Descriptor& later);
 
 // Throws DeployError if a mapping is malformed, names nothing or contradicts another. Drops disabled servlets.
 void settle(Descriptor& merged);

@@ -44,25 +44,12 @@ void warn_of_files(const loaders::Source& root, Descriptor& merged) {
   }
 }
 
-// Frameworks handle these annotations on their own objects; only those that the container makes go without.
-void warn_of_injection(const ClassScan& scan, Descriptor& merged) {
-  std::set<std::string> managed(merged.listeners.begin(), merged.listeners.end());
-  for (const Component& servlet : merged.servlets) managed.insert(servlet.class_name);
-  for (const Component& filter : merged.filters) managed.insert(filter.class_name);
-  for (const std::string annotation : {"Resource", "PostConstruct", "PreDestroy"}) {
-    for (const std::string& name : scan.annotated_with("jakarta.annotation." + annotation)) {
-      if (managed.contains(name)) merged.warnings.insert(fmt::format("@{} in {} is not supported", annotation, name));
-    }
-  }
-}
-
 }  // namespace
 
 void check_unsupported(const loaders::Source& root, const loaders::ClassPath& class_path, const ClassScan& scan,
                        Descriptor& merged) {
   check_namespace(class_path, scan, merged);
   warn_of_files(root, merged);
-  warn_of_injection(scan, merged);
   for (const std::string& name : scan.annotated_with("jakarta.websocket.server.ServerEndpoint")) {
     merged.warnings.insert(fmt::format("@ServerEndpoint in {} has no effect: WebSocket is not supported", name));
   }

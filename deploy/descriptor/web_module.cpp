@@ -10,6 +10,7 @@
 
 #include "deploy/deploy_error.h"
 #include "deploy/descriptor/class_scan.h"
+#include "deploy/descriptor/fragment_conflicts.h"
 #include "deploy/descriptor/fragment_order.h"
 #include "deploy/descriptor/unsupported.h"
 #include "deploy/descriptor/web_xml.h"
@@ -69,12 +70,16 @@ class ModuleAssembler {
     // A complete descriptor turns off fragments and annotations, but not the scan: initializers still need it.
     const Descriptor own_annotations = scan_.add(classes());
     if (!merged.metadata_complete) merge(merged, own_annotations);
+    Descriptor of_jars;
+    FragmentConflicts conflicts(merged);
     for (const std::size_t at : order_fragments(merged, fragments)) {
+      if (!merged.metadata_complete) conflicts.check(fragments[at]);
       jars_.push_back(all_jars[at].get());
       const Descriptor annotations = scan_.add(*all_jars[at]);
       if (!fragments[at].metadata_complete) merge(fragments[at], annotations);
-      if (!merged.metadata_complete) merge(merged, fragments[at]);
+      merge_fragment(of_jars, fragments[at]);
     }
+    if (!merged.metadata_complete) merge(merged, of_jars);
 
     const auto asks_for_order = [](const Descriptor& fragment) {
       return fragment.before.others || fragment.after.others || !fragment.before.names.empty() ||

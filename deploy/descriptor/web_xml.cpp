@@ -84,6 +84,42 @@ void read_locale_encodings(const XmlElement& element, Descriptor& into) {
   }
 }
 
+void read_taglib(const XmlElement& element, Descriptor& into) {
+  into.taglibs[element.required("taglib-uri")] = element.required("taglib-location");
+}
+
+void read_jsp_config(const XmlElement& element, Descriptor& into) {
+  for (const XmlElement& each : element.children("taglib")) read_taglib(each, into);
+  for (const XmlElement& each : element.children("jsp-property-group")) {
+    JspPropertyGroup& group = into.jsp_property_groups.emplace_back();
+    for (const XmlElement& property : each.children()) {
+      group.names.emplace_back(property.name());
+      group.texts.push_back(property.text());
+    }
+  }
+}
+
+// Each kind of entry has its own names for the same children.
+void read_env_entry(const XmlElement& element, std::string_view name_tag, std::string_view type_tag, Descriptor& into) {
+  constexpr std::string_view default_context = "java:comp/env/";
+  std::string name = element.required(name_tag);
+  if (name.starts_with(default_context)) name.erase(0, default_context.size());
+  for (const XmlElement& target : element.children("injection-target")) {
+    into.injection_targets[target.required("injection-target-class") + "/" + target.required("injection-target-name")] =
+        name;
+  }
+  into.environment.push_back({
+      .name = name,
+      .type = element.text_of(type_tag).value_or(""),
+      .value = element.text_of("env-entry-value"),
+      .lookup_name = element.text_of("lookup-name").value_or(""),
+  });
+}
+
+void read_callback(const XmlElement& element, TextMap& into) {
+  into[element.required("lifecycle-callback-class")] = element.required("lifecycle-callback-method");
+}
+
 void read_session_config(const XmlElement& element, Descriptor& into) {
   into.session_timeout_minutes = element.number_of<int>("session-timeout");
   into.session_tracking = element.keywords_of("tracking-mode", {"COOKIE", "URL"});
@@ -146,8 +182,6 @@ void warn_of(const XmlElement& element, Descriptor& into, std::string_view why) 
   into.warnings.insert(fmt::format("<{}> in {} has no effect: {}", element.name(), into.origin, why));
 }
 
-void warn_of_jndi(const XmlElement& element, Descriptor& into) { warn_of(element, into, "JNDI is not supported"); }
-
 using ElementReader = void (*)(const XmlElement&, Descriptor&);
 
 const std::map<std::string_view, ElementReader>& element_readers() {
@@ -174,11 +208,14 @@ const std::map<std::string_view, ElementReader>& element_readers() {
       {"security-constraint", read_constraint},
       {"deny-uncovered-http-methods", [](In, Out out) { out.deny_uncovered_methods = true; }},
       {"login-config", read_login_config},
-      {"jsp-config", [](In in, Out out) { warn_of(in, out, "JSP is not supported"); }},
-      {"env-entry", warn_of_jndi},
-      {"resource-ref", warn_of_jndi},
-      {"resource-env-ref", warn_of_jndi},
-      {"data-source", warn_of_jndi},
+      {"jsp-config", read_jsp_config},
+      {"taglib", read_taglib},  // until Servlet 2.3
+      {"env-entry", [](In in, Out out) { read_env_entry(in, "env-entry-name", "env-entry-type", out); }},
+      {"resource-ref", [](In in, Out out) { read_env_entry(in, "res-ref-name", "res-type", out); }},
+      {"resource-env-ref",
+       [](In in, Out out) { read_env_entry(in, "resource-env-ref-name", "resource-env-ref-type", out); }},
+      {"post-construct", [](In in, Out out) { read_callback(in, out.post_construct); }},
+      {"pre-destroy", [](In in, Out out) { read_callback(in, out.pre_destroy); }},
       {"description", ignore_element},
       {"icon", ignore_element},
       {"distributable", ignore_element},

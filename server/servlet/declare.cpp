@@ -38,6 +38,7 @@ class Declarer {
 
 void declare_settings(const Declarer& say, const Descriptor& app) {
   say("identity", app.display_name, app.major_version, app.minor_version);
+  if (app.metadata_complete) say("metadataComplete");
   for (const auto& [name, value] : app.context_parameters) say("contextParameter", name, value);
   for (const auto& [extension, type] : app.media_types) say("mediaType", extension, type);
   for (const auto& [locale, encoding] : app.locale_encodings) say("localeEncoding", locale, encoding);
@@ -69,6 +70,21 @@ void declare_filters(const Declarer& say, const Descriptor& app) {
   }
 }
 
+void declare_pages(const Declarer& say, const Descriptor& app) {
+  for (const auto& [uri, location] : app.taglibs) say("taglib", uri, location);
+  for (const descriptor::JspPropertyGroup& each : app.jsp_property_groups)
+    say("jspPropertyGroup", each.names, each.texts);
+}
+
+void declare_environment(const Declarer& say, const Descriptor& app) {
+  for (const descriptor::EnvEntry& each : app.environment) {
+    say("envEntry", each.name, each.type, each.value.has_value(), each.value.value_or(""), each.lookup_name);
+  }
+  for (const auto& [target, name] : app.injection_targets) say("injectionTarget", target, name);
+  for (const auto& [class_name, method] : app.post_construct) say("postConstruct", class_name, method);
+  for (const auto& [class_name, method] : app.pre_destroy) say("preDestroy", class_name, method);
+}
+
 void declare_sessions(const Declarer& say, const Descriptor& app) {
   if (app.session_timeout_minutes) say("sessionTimeout", *app.session_timeout_minutes);
   if (app.session_cookie_name) say("sessionCookieName", *app.session_cookie_name);
@@ -91,6 +107,8 @@ void declare(JNIEnv* env, jobject declarations, const descriptor::WebModule& mod
   declare_settings(say, module.descriptor);
   declare_servlets(say, module.descriptor);
   declare_filters(say, module.descriptor);
+  declare_pages(say, module.descriptor);
+  declare_environment(say, module.descriptor);
   declare_sessions(say, module.descriptor);
   declare_security(say, module.descriptor);
   for (const std::string& name : module.descriptor.listeners) say("listener", name);

@@ -51,9 +51,9 @@ std::string copy_of(JNIEnv* env, jbyteArray array) {
   return bytes;
 }
 
-// Writes all but the last piece, which may be empty, and leaves that to `last`.
-template <typename Last>
-void write_in_pieces(JNIEnv* env, Exchange& exchange, jbyteArray bytes, jint offset, jint length, Last last) {
+// Gives `write` all but the last piece, which may be empty, and that to `last`.
+template <typename Write, typename Last>
+void write_in_pieces(JNIEnv* env, jbyteArray bytes, jint offset, jint length, Write write, Last last) {
   TransferBuffer buffer;
   for (;; offset += transfer_size, length -= transfer_size) {
     const jint count = std::min(length, transfer_size);
@@ -61,7 +61,7 @@ void write_in_pieces(JNIEnv* env, Exchange& exchange, jbyteArray bytes, jint off
     if (env->ExceptionCheck()) return;
     const std::span<const char> piece(buffer.data(), count);
     if (count == length) return last(piece);
-    exchange.write(piece);
+    write(piece);
   }
 }
 
@@ -74,6 +74,16 @@ jint exchange_read(JNIEnv* env, jclass, jlong id, jbyteArray into, jint offset, 
   });
 }
 
+jint exchange_try_read(JNIEnv* env, jclass, jlong id, jbyteArray into) {
+  return transfer(env, id, [&](Exchange& exchange) -> jint {
+    TransferBuffer buffer;
+    const auto size = exchange.try_read(std::span(buffer).first(std::min(env->GetArrayLength(into), transfer_size)));
+    const auto count = static_cast<jint>(size.value_or(0));
+    env->SetByteArrayRegion(into, 0, count, reinterpret_cast<const jbyte*>(buffer.data()));
+    return size == 0U ? -1 : count;
+  });
+}
+
 void exchange_respond(JNIEnv* env, jclass, jlong id, jint status, jbyteArray fields, jlong length) {
   transfer(env, id, [&](Exchange& exchange) {
     exchange.respond(status, copy_of(env, fields), length < 0 ? std::nullopt : std::optional<std::uint64_t>(length));
@@ -82,14 +92,25 @@ void exchange_respond(JNIEnv* env, jclass, jlong id, jint status, jbyteArray fie
 
 void exchange_write(JNIEnv* env, jclass, jlong id, jbyteArray bytes, jint offset, jint length) {
   transfer(env, id, [&](Exchange& exchange) {
-    write_in_pieces(env, exchange, bytes, offset, length, [&](auto piece) { exchange.write(piece); });
+    const auto write = [&](auto piece) { exchange.write(piece); };
+    write_in_pieces(env, bytes, offset, length, write, write);
+  });
+}
+
+jboolean exchange_try_write(JNIEnv* env, jclass, jlong id, jbyteArray bytes, jint offset, jint length) {
+  return transfer(env, id, [&](Exchange& exchange) -> jboolean {
+    bool all_sent = false;
+    const auto write = [&](auto piece) { all_sent = exchange.try_write(piece); };
+    write_in_pieces(env, bytes, offset, length, write, write);
+    return all_sent;
   });
 }
 
 void exchange_finish(JNIEnv* env, jclass, jlong id, jbyteArray bytes, jint length, jbyteArray trailers) {
   transfer(env, id, [&](Exchange& exchange) {
-    write_in_pieces(env, exchange, bytes, 0, length,
-                    [&](auto piece) { exchange.finish(piece, copy_of(env, trailers)); });
+    write_in_pieces(
+        env, bytes, 0, length, [&](auto piece) { exchange.write(piece); },
+        [&](auto piece) { exchange.finish(piece, copy_of(env, trailers)); });
   });
 }
 
@@ -170,6 +191,8 @@ void register_exchange_natives(JNIEnv* env, const loaders::Loader& engine) {
   jni::register_natives(env, engine.load_class(env, "insula.servlet.http.Exchange"),
                         {
                             jni::native("read", "(J[BII)I", exchange_read),
+                            jni::native("tryRead", "(J[B)I", exchange_try_read),
+                            jni::native("tryWrite", "(J[BII)Z", exchange_try_write),
                             jni::native("respond", "(JI[BJ)V", exchange_respond),
                             jni::native("write", "(J[BII)V", exchange_write),
                             jni::native("finish", "(J[BI[B)V", exchange_finish),
@@ -182,6 +205,8 @@ void register_exchange_natives(JNIEnv* env, const loaders::Loader& engine) {
                             jni::native("abort", "(J)V", exchange_order<&Exchange::abort>),
                             jni::native("suspend", "(J)V", exchange_order<&Exchange::suspend>),
                             jni::native("wake", "(J)V", exchange_order<&Exchange::wake>),
+                            jni::native("awaitReadable", "(J)V", exchange_order<&Exchange::await_readable>),
+                            jni::native("awaitWritable", "(J)V", exchange_order<&Exchange::await_writable>),
                             jni::native("setTimeout", "(JJ)V", exchange_set_timeout),
                         });
 }

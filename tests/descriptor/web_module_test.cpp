@@ -59,7 +59,6 @@ TEST_F(Module, AnnotationsDeclareComponents) {
               ElementsAre(Field(&ServletMapping::pattern, "/a"), Field(&ServletMapping::pattern, "*.b")));
   EXPECT_THAT(app.filter_mappings, ElementsAre(Field(&FilterMapping::dispatchers, ElementsAre("ERROR"))));
   EXPECT_THAT(app.listeners, ElementsAre("scanned.Classes$Ear"));
-  EXPECT_THAT(app.warnings, ElementsAre(HasSubstr("@PostConstruct in scanned.Classes$Ear")));
 }
 
 TEST_F(Module, WebXmlOverridesAnnotations) {
@@ -71,6 +70,27 @@ TEST_F(Module, WebXmlOverridesAnnotations) {
   EXPECT_EQ(app.servlets.at(0).class_name, "scanned.Classes$Page");
   EXPECT_THAT(app.servlets[0].parameters, ElementsAre(Pair("one", "xml"), Pair("two", "2")));
   EXPECT_THAT(app.servlet_mappings, ElementsAre(Field(&ServletMapping::pattern, "/xml")));
+}
+
+TEST_F(Module, FragmentsMustAgreeUnlessWebXmlDecides) {
+  const auto servlet = [](const std::string& value) {
+    return "<servlet><servlet-name>s</servlet-name><init-param><param-name>p</param-name><param-value>" + value +
+           "</param-value></init-param></servlet>";
+  };
+  const auto jar = [&](const std::string& name) -> Entries::value_type {
+    const std::string mapping =
+        "<servlet-mapping><servlet-name>s</servlet-name><url-pattern>/" + name + "</url-pattern></servlet-mapping>";
+    return {"WEB-INF/lib/" + name + ".jar",
+            zip_of({{"META-INF/web-fragment.xml", "<web-fragment>" + servlet(name) + mapping + "</web-fragment>"}})};
+  };
+  EXPECT_THAT(
+      refusal_of({jar("a"), jar("b")}),
+      is_refused(DeployError::Kind::bad_bundle, R"(the <init-param> "p" of the servlet "s" is "a" in META-INF)"));
+
+  const Descriptor app = assemble({{"WEB-INF/web.xml", "<web-app>" + servlet("own") + "</web-app>"}}).descriptor;
+  EXPECT_THAT(app.servlets.at(0).parameters, ElementsAre(Pair("p", "own")));
+  EXPECT_THAT(app.servlet_mappings,
+              ElementsAre(Field(&ServletMapping::pattern, "/a"), Field(&ServletMapping::pattern, "/b")));
 }
 
 TEST_F(Module, AnInitializerGetsItsTypesEvenWhenTheDescriptorIsComplete) {

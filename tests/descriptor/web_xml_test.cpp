@@ -94,7 +94,18 @@ TEST(WebXml, RefusesEntitiesRatherThanDropWhatTheyHold) {
 }
 
 TEST(WebXml, WarnsOfWhatItCannotHonour) {
-  EXPECT_THAT(web_app("<resource-ref/><sevlet/>").warnings, ElementsAre(HasSubstr("JNDI"), HasSubstr("<sevlet>")));
+  EXPECT_THAT(web_app("<ejb-ref/><sevlet/>").warnings, ElementsAre(HasSubstr("<ejb-ref>"), HasSubstr("<sevlet>")));
+}
+
+TEST(WebXml, ReadsTheEnvironment) {
+  const Descriptor app = web_app(R"(
+      <env-entry><env-entry-name>java:comp/env/a</env-entry-name><env-entry-value/>
+        <injection-target><injection-target-class>b.C</injection-target-class>
+          <injection-target-name>d</injection-target-name></injection-target></env-entry>
+      <resource-ref><res-ref-name>jdbc/e</res-ref-name><res-type>f.G</res-type></resource-ref>)");
+  EXPECT_THAT(app.environment,
+              ElementsAre(testing::FieldsAre("a", "", "", ""), testing::FieldsAre("jdbc/e", "f.G", std::nullopt, "")));
+  EXPECT_THAT(app.injection_targets, ElementsAre(Pair("b.C/d", "a")));
 }
 
 TEST(WebXml, ADamagedFileIsReadOrRefused) {

@@ -45,6 +45,9 @@ class SharedDaemon(unittest.TestCase):
         fields = {name.replace("_", "-"): value for name, value in headers.items()}
         return request(self.daemon.port, method or ("GET" if body is None else "POST"), "/site" + path, body, fields)
 
+    def events(self, prefix: str) -> list[str]:
+        return [event for event in self.send("/do/events").text.split() if event.startswith(prefix)]
+
     def assert_echo(self, reply: Reply, facts: Mapping[str, str | None], status: int = 200) -> None:
         said = dict(line.split("=", 1) for line in reply.text.splitlines() if "=" in line)
         self.assertEqual((reply.status, {name: said.get(name) for name in facts}), (status, facts))

@@ -21,9 +21,6 @@ class Servlets(SharedDaemon):
     def statuses(self, *paths):
         return [self.send(path).status for path in paths]
 
-    def events(self, prefix):
-        return [event for event in self.send("/do/events").text.split() if event.startswith(prefix)]
-
     def upload(self, data, end=b"\r\n--edge--\r\n"):
         head = ('--edge\r\nContent-Disposition: form-data; name="title"\r\n\r\nthé\r\n'
                 '--edge\r\ncontent-disposition:form-data; name="file"; filename="a;\\"b\\".png"\r\n\r\n')

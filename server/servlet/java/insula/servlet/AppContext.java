@@ -1,6 +1,5 @@
 package insula.servlet;
 
-import insula.servlet.files.JspPlaceholder;
 import insula.servlet.files.MediaTypes;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterRegistration;
@@ -24,6 +23,7 @@ import java.util.Enumeration;
 import java.util.EventListener;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -32,6 +32,9 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The face that a WebApp shows to its own code (Servlet 6.1, 4). */
 public final class AppContext implements ServletContext {
+  final JspConfig jspConfig = new JspConfig();
+  final List<EnvEntry> environment = new ArrayList<>();
+
   private final WebApp app;
   private final Map<String, Object> attributes = new ConcurrentHashMap<>();
   private final Map<String, String> parameters = new LinkedHashMap<>();
@@ -50,6 +53,16 @@ public final class AppContext implements ServletContext {
     this.displayName = displayName;
     effectiveMajorVersion = majorVersion;
     effectiveMinorVersion = minorVersion;
+  }
+
+  /** For JSP and WebSocket, whose objects are managed like servlets. */
+  public Instances instances() {
+    return app.instances;
+  }
+
+  /** For JNDI. */
+  public List<EnvEntry> environment() {
+    return Collections.unmodifiableList(environment);
   }
 
   // --- Identity ---
@@ -110,7 +123,7 @@ public final class AppContext implements ServletContext {
 
   @Override
   public JspConfigDescriptor getJspConfigDescriptor() {
-    return null;
+    return jspConfig.isEmpty() ? null : jspConfig;
   }
 
   @Override
@@ -257,16 +270,16 @@ public final class AppContext implements ServletContext {
 
   @Override
   public ServletRegistration.Dynamic addJspFile(String name, String file) {
-    ServletRegistration.Dynamic servlet = addServlet(name, new JspPlaceholder(app.root));
+    ManagedServlet servlet = app.components.claimServlet(name);
     if (servlet != null) {
-      servlet.setInitParameter(JspPlaceholder.FILE_PARAMETER, file);
+      app.components.definePage(servlet, file);
     }
     return servlet;
   }
 
   @Override
   public <T extends Servlet> T createServlet(Class<T> type) throws ServletException {
-    return Components.create(type);
+    return app.instances.create(type);
   }
 
   @Override
@@ -308,7 +321,7 @@ public final class AppContext implements ServletContext {
 
   @Override
   public <T extends Filter> T createFilter(Class<T> type) throws ServletException {
-    return Components.create(type);
+    return app.instances.create(type);
   }
 
   @Override
@@ -349,7 +362,7 @@ public final class AppContext implements ServletContext {
   @Override
   public <T extends EventListener> T createListener(Class<T> type) throws ServletException {
     app.listeners.checkIsListener(type);
-    return Components.create(type);
+    return app.instances.create(type);
   }
 
   /** Without users, nobody has a role, declared or not. */

@@ -80,6 +80,11 @@ public final class Async implements AsyncContext {
     return state == State.STARTED || onWorker && (state == State.DISPATCHING || state == State.COMPLETING);
   }
 
+  /** Whether the app has asked neither to complete nor to dispatch. */
+  synchronized boolean isOpen() {
+    return state == State.STARTED;
+  }
+
   /** A worker has the call again. Returns the failure that it was woken for, if any. */
   synchronized Throwable takeOver() {
     onWorker = true;
@@ -120,10 +125,10 @@ public final class Async implements AsyncContext {
 
   /** Returns whether the app has dealt with it, by complete or dispatch. */
   boolean offerTimeout() {
-    if (currentState() == State.STARTED) {
+    if (isOpen()) {
       tell(snapshot(), Notice.TIMEOUT, null);
     }
-    return currentState() != State.STARTED;
+    return !isOpen();
   }
 
   /** Returns whether a listener has dealt with it. The failure overrides what the app had asked for before. */
@@ -132,7 +137,7 @@ public final class Async implements AsyncContext {
       state = State.STARTED;
     }
     tell(snapshot(), Notice.ERROR, failure);
-    return currentState() != State.STARTED;
+    return !isOpen();
   }
 
   synchronized void completeUnlessDispatched() {
@@ -149,6 +154,9 @@ public final class Async implements AsyncContext {
       subscriptions = new ArrayList<>();
     }
     tell(last, Notice.COMPLETE, null);
+    for (Subscription each : last) {
+      call.app.instances.destroy(each.listener);
+    }
   }
 
   // --- For the app ---
@@ -231,7 +239,7 @@ public final class Async implements AsyncContext {
 
   @Override
   public <T extends AsyncListener> T createListener(Class<T> type) throws ServletException {
-    return Components.create(type);
+    return call.app.instances.create(type);
   }
 
   @Override
@@ -265,10 +273,6 @@ public final class Async implements AsyncContext {
     if (call.response.body.ended) {
       throw new IllegalStateException("The request has been completed");
     }
-  }
-
-  private synchronized State currentState() {
-    return state;
   }
 
   private synchronized List<Subscription> snapshot() {

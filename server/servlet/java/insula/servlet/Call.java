@@ -2,10 +2,12 @@ package insula.servlet;
 
 import insula.servlet.files.WebRoot;
 import insula.servlet.http.Exchange;
+import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletRequestEvent;
 import jakarta.servlet.ServletResponse;
+import jakarta.servlet.WriteListener;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 
@@ -21,9 +23,12 @@ final class Call {
   Component<?> forbidsAsync;
   /** Null until the first startAsync. */
   volatile Async async;
+  /** Null unless the app has asked for one. It takes effect when the response has ended. */
+  volatile Upgrade upgrade;
 
   private final String path;
   private int listenersTold;
+  private volatile boolean upgraded;
 
   /** {@code fullPath} is canonical and includes the context path. */
   Call(WebApp app, Exchange exchange, String head, String fullPath, long contentLength) {
@@ -47,9 +52,14 @@ final class Call {
 
   /** Returns whether the call still waits for the app. */
   boolean resume(Exchange.Event event) {
+    if (upgraded) {
+      return upgrade.resume(event);
+    }
     Throwable broken = async.takeOver();
     if (broken != null) {
       fail(broken);
+    } else if (event == Exchange.Event.READABLE || event == Exchange.Event.WRITABLE) {
+      callListener(event);
     } else if (event == Exchange.Event.TIMEOUT) {
       expire(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
     } else if (event == Exchange.Event.STOPPING) {
@@ -61,7 +71,11 @@ final class Call {
   /** The app stops, and no worker will resume the call. */
   void abandon() {
     exchange.abort();
-    async.finish();
+    if (upgraded) {
+      upgrade.destroy();
+    } else {
+      async.finish();
+    }
   }
 
   boolean isAsyncStarted() {
@@ -70,10 +84,35 @@ final class Call {
 
   /** The thread that meets an I/O failure may be one of the app's, which would tell nobody. */
   IOException noticed(IOException failure) {
-    if (async != null) {
+    if (upgraded) {
+      upgrade.report(failure);
+    } else if (async != null) {
       async.report(failure);
     }
     return failure;
+  }
+
+  /** {@code earlier} is the listener that the stream has. */
+  void checkMayListen(Object earlier) {
+    if (earlier != null) {
+      throw new IllegalStateException("The stream already has a listener");
+    } else if (!upgraded && !isAsyncStarted()) {
+      throw new IllegalStateException("Non-blocking I/O needs an asynchronous or an upgraded request");
+    }
+  }
+
+  /** Either listener may be null. */
+  void tellOfFailure(ReadListener reader, WriteListener writer, Throwable failure) {
+    try {
+      if (reader != null) {
+        reader.onError(failure);
+      }
+      if (writer != null) {
+        writer.onError(failure);
+      }
+    } catch (Throwable thrown) {
+      app.host.error("An I/O listener failed in onError", thrown);
+    }
   }
 
   Async startAsync(ServletRequest request, ServletResponse response, boolean supplied) {
@@ -82,11 +121,39 @@ final class Call {
     }
     if (async == null) {
       async = new Async(this);
-      app.suspended.put(exchange.id, this);
-      exchange.suspend();
+      suspend();
     }
     async.begin(request, response, supplied);
     return async;
+  }
+
+  private void suspend() {
+    app.suspended.put(exchange.id, this);
+    exchange.suspend();
+  }
+
+  /** A failure goes to the stream's own listener first, and on to the call's unless that has dealt with it. */
+  private void callListener(Exchange.Event event) {
+    boolean reads = event == Exchange.Event.READABLE;
+    try {
+      if (async.isOpen() && reads) {
+        request.body().callListener();
+      } else if (async.isOpen()) {
+        response.body.outflow.callListener();
+      }
+    } catch (Throwable failure) {
+      tellOfFailure(
+          reads ? request.body().dropListener() : null, reads ? null : response.body.outflow.dropListener(), failure);
+      if (async.isOpen()) {
+        fail(failure);
+      }
+    }
+  }
+
+  /** What the container dispatches to expects streams that wait. */
+  private void dropListeners() {
+    request.body().dropListener();
+    response.body.outflow.dropListener();
   }
 
   private void serve() throws IOException, ServletException {
@@ -123,13 +190,14 @@ final class Call {
         return true;
       }
       try {
+        dropListeners();
         async.runDispatch();
       } catch (Throwable failure) {
         fail(failure);
       }
     }
     end();
-    return false;
+    return upgrade != null && switchProtocols();
   }
 
   private void fail(Throwable failure) {
@@ -152,9 +220,11 @@ final class Call {
   }
 
   private void answerError(int status, Throwable failure) {
+    upgrade = null;
     if (response.body.committed) {
       response.body.breakOff();
     } else {
+      dropListeners();
       app.errorPages.answer(this, status, failure);
     }
     if (async != null) {
@@ -178,6 +248,19 @@ final class Call {
       }
     }
     request.release();
-    response.body.end();
+    if (upgrade == null || response.getStatus() != HttpServletResponse.SC_SWITCHING_PROTOCOLS) {
+      upgrade = null;
+      response.body.end();
+    }
+  }
+
+  /** Returns whether the connection stays open. */
+  private boolean switchProtocols() {
+    if (!response.body.handOver()) {
+      return false;
+    }
+    upgraded = true;
+    suspend();
+    return upgrade.begin();
   }
 }

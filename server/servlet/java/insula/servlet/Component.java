@@ -62,7 +62,7 @@ public abstract class Component<T> implements Registration.Dynamic {
   }
 
   final T create() throws ServletException {
-    return given != null ? given : Components.create(type());
+    return given != null ? given : app.instances.create(type());
   }
 
   static void checkNotEmpty(String[] mappings) {

@@ -2,8 +2,6 @@ package insula.servlet;
 
 import insula.servlet.files.DefaultServlet;
 import insula.servlet.files.JspPlaceholder;
-import jakarta.servlet.ServletException;
-import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,10 +25,11 @@ final class Components {
     ManagedServlet files = claimServlet("default");
     files.define(new DefaultServlet(app.root));
     files.setAsyncSupported(true);
-    files.addMapping("/");
+    app.servletMap.offer(files, "/");
     ManagedServlet pages = claimServlet("jsp");
-    pages.define(new JspPlaceholder(app.root));
-    pages.addMapping("*.jsp", "*.jspx");
+    definePages(pages);
+    app.servletMap.offer(pages, "*.jsp");
+    app.servletMap.offer(pages, "*.jspx");
     files.builtIn = pages.builtIn = true;
   }
 
@@ -63,10 +62,20 @@ final class Components {
     if ("org.apache.catalina.servlets.DefaultServlet".equals(className)) {
       servlet.define(new DefaultServlet(app.root));
     } else if ("org.apache.jasper.servlet.JspServlet".equals(className)) {
-      servlet.define(new JspPlaceholder(app.root));
+      definePages(servlet);
     } else {
       servlet.define(className);
     }
+  }
+
+  /** A servlet that is one page. */
+  void definePage(ManagedServlet servlet, String file) {
+    definePages(servlet);
+    servlet.setInitParameter(JspPlaceholder.FILE_PARAMETER, file);
+  }
+
+  private void definePages(ManagedServlet servlet) {
+    servlet.define(new JspPlaceholder(app.root));
   }
 
   List<ManagedServlet> inStartupOrder() {
@@ -100,17 +109,6 @@ final class Components {
       throw new ClassCastException(className + " is not a " + kind.getName());
     }
     return type.asSubclass(kind);
-  }
-
-  static <T> T create(Class<T> type) throws ServletException {
-    try {
-      return type.getConstructor().newInstance();
-    } catch (InvocationTargetException thrown) {
-      throw new ServletException("The constructor of " + type.getName() + " failed", thrown.getCause());
-    } catch (ReflectiveOperationException unusable) {
-      throw new ServletException(
-          type.getName() + " must be a public, concrete class with a public constructor without parameters", unusable);
-    }
   }
 
   private void checkNew(String name) {

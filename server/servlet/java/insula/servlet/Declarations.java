@@ -1,6 +1,5 @@
 package insula.servlet;
 
-import insula.servlet.files.JspPlaceholder;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.MultipartConfigElement;
 import jakarta.servlet.ServletContext;
@@ -20,7 +19,11 @@ final class Declarations {
   }
 
   void identity(String displayName, int majorVersion, int minorVersion) {
-    app.context.identify(displayName.isEmpty() ? null : displayName, majorVersion, minorVersion);
+    app.context.identify(orNull(displayName), majorVersion, minorVersion);
+  }
+
+  void metadataComplete() {
+    app.instances.readsAnnotations = false;
   }
 
   void contextParameter(String name, String value) {
@@ -66,8 +69,7 @@ final class Declarations {
   void servlet(String name, String className, String jspFile, int loadOnStartup, boolean async) {
     ManagedServlet servlet = app.components.declareServlet(name);
     if (!jspFile.isEmpty()) {
-      servlet.define(new JspPlaceholder(app.root));
-      servlet.setInitParameter(JspPlaceholder.FILE_PARAMETER, jspFile);
+      app.components.definePage(servlet, jspFile);
     } else if (!className.isEmpty()) {
       app.components.defineServlet(servlet, className);
     }
@@ -90,7 +92,7 @@ final class Declarations {
 
   void filter(String name, String className, boolean async) {
     ManagedFilter filter = app.components.claimFilter(name);
-    filter.define(className.isEmpty() ? null : className);
+    filter.define(orNull(className));
     filter.setAsyncSupported(async);
   }
 
@@ -104,6 +106,35 @@ final class Declarations {
       types.add(DispatcherType.valueOf(dispatcher));
     }
     app.filterMap.add(app.components.filters.get(name), types, true, patterns, servlets);
+  }
+
+  void taglib(String uri, String location) {
+    app.context.jspConfig.taglibs.add(new JspConfig.Taglib(uri, location));
+  }
+
+  /** What a group covers is a page, unless a servlet has that pattern (JSP 4.0, 3.3.1). */
+  void jspPropertyGroup(String[] names, String[] texts) {
+    JspConfig.Group group = new JspConfig.Group(List.of(names), List.of(texts));
+    app.context.jspConfig.groups.add(group);
+    for (String pattern : group.getUrlPatterns()) {
+      app.servletMap.offer(app.components.servlets.get("jsp"), pattern);
+    }
+  }
+
+  void envEntry(String name, String type, boolean hasValue, String value, String lookupName) {
+    app.context.environment.add(new EnvEntry(name, orNull(type), hasValue ? value : null, orNull(lookupName)));
+  }
+
+  void injectionTarget(String classAndProperty, String name) {
+    app.instances.injectionTargets.put(classAndProperty, name);
+  }
+
+  void postConstruct(String className, String method) {
+    app.instances.postConstruct.put(className, method);
+  }
+
+  void preDestroy(String className, String method) {
+    app.instances.preDestroy.put(className, method);
   }
 
   void sessionTimeout(int minutes) {
@@ -138,5 +169,9 @@ final class Declarations {
 
   void basicRealm(String name) {
     app.constraints.basicRealm = name;
+  }
+
+  private static String orNull(String text) {
+    return text.isEmpty() ? null : text;
   }
 }

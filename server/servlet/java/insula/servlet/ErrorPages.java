@@ -117,7 +117,8 @@ final class ErrorPages {
     }
   }
 
-  private static Throwable clientsFault(Throwable failure) {
+  /** The cause that the client is to blame for, or null. */
+  static Throwable clientsFault(Throwable failure) {
     for (int i = 0; failure != null && i < MAX_CAUSES; i++, failure = failure.getCause()) {
       if (failure instanceof Refusal || failure instanceof Exchange.ClientFault) {
         return failure;

@@ -68,6 +68,7 @@ final class Lifecycle {
         app.host.error("the listener " + initialized.get(i).getClass().getName() + " failed to stop", failure);
       }
     }
+    app.instances.destroyRemaining();
   }
 
   private void runInitializers() throws Exception {
@@ -75,7 +76,7 @@ final class Lifecycle {
       starting = "the initializer " + entry.getKey();
       Class<? extends ServletContainerInitializer> type =
           app.components.load(entry.getKey(), ServletContainerInitializer.class);
-      Components.create(type).onStartup(loadHandled(entry.getValue()), app.context);
+      Instances.construct(type).onStartup(loadHandled(entry.getValue()), app.context);
     }
     initializers.clear();
   }
@@ -96,7 +97,7 @@ final class Lifecycle {
   private void startListeners() throws Exception {
     for (int i = 0; i < declaredListeners.size(); i++) {
       starting = "the listener " + declaredListeners.get(i);
-      app.listeners.addDeclared(Components.create(app.components.load(declaredListeners.get(i), Object.class)));
+      app.listeners.addDeclared(app.instances.create(app.components.load(declaredListeners.get(i), Object.class)));
     }
     for (ServletContextListener listener : app.listeners.context) {
       starting = "the listener " + listener.getClass().getName();

@@ -27,6 +27,7 @@ public final class ManagedFilter extends Component<Filter> implements FilterRegi
   @Override
   void destroy() {
     instance.destroy();
+    app.instances.destroy(instance);
   }
 
   @Override

@@ -64,6 +64,7 @@ public final class ManagedServlet extends Component<Servlet> implements ServletR
   void destroy() {
     unavailableUntil = FOREVER;
     instance.destroy();
+    app.instances.destroy(instance);
   }
 
   /** Null if the servlet takes no multipart requests. */

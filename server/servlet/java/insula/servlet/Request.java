@@ -99,7 +99,7 @@ public final class Request implements HttpServletRequest {
     }
   }
 
-  private RequestBody body() {
+  RequestBody body() {
     return body != null ? body : (body = new RequestBody(call, contentLength));
   }
 
@@ -447,8 +447,11 @@ public final class Request implements HttpServletRequest {
       boolean isSecure) implements ServletConnection {}
 
   @Override
-  public <T extends HttpUpgradeHandler> T upgrade(Class<T> handler) throws ServletException {
-    throw new ServletException("Insula does not support HTTP upgrade");
+  public <T extends HttpUpgradeHandler> T upgrade(Class<T> type) throws ServletException {
+    T handler = call.app.instances.create(type);
+    call.upgrade = new Upgrade(call, handler);
+    call.response.setStatus(HttpServletResponse.SC_SWITCHING_PROTOCOLS);
+    return handler;
   }
 
   // --- Dispatch ---

@@ -2,7 +2,6 @@ package insula.servlet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import insula.servlet.http.Exchange;
 import insula.servlet.http.Limits;
 import insula.servlet.http.MultipartReader;
 import insula.servlet.http.Parameters;
@@ -10,7 +9,6 @@ import insula.servlet.http.Refusal;
 import insula.servlet.http.Syntax;
 import insula.servlet.http.UploadedPart;
 import jakarta.servlet.MultipartConfigElement;
-import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletInputStream;
 import java.io.BufferedReader;
@@ -23,20 +21,12 @@ import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /** A request's body, which is read once: as bytes, as text, as a form or as parts. */
-public final class RequestBody extends ServletInputStream {
-  private static final int BUFFER_SIZE = 4096;
+public final class RequestBody extends Inflow {
   private static final String MULTIPART = "multipart/form-data";
 
-  private final Call call;
   private final long length;
-  /** Spares small reads a call into C++ each. */
-  private byte[] buffer;
-  private int position;
-  private int limit;
-
   private boolean usedAsStream;
   private BufferedReader reader;
   private Map<String, String[]> form;
@@ -44,7 +34,7 @@ public final class RequestBody extends ServletInputStream {
   private Exception partsFailure;
 
   RequestBody(Call call, long length) {
-    this.call = call;
+    super(call, length == 0);
     this.length = length;
   }
 
@@ -168,58 +158,6 @@ public final class RequestBody extends ServletInputStream {
   private static void checkFormSize(long bytes) {
     if (bytes > Limits.FORM_BYTES) {
       throw new Refusal(413, "The form exceeds its size limit of " + Limits.FORM_BYTES + " bytes");
-    }
-  }
-
-  // --- As a stream ---
-
-  @Override
-  public int read() throws IOException {
-    if (position == limit) {
-      buffer = buffer != null ? buffer : new byte[BUFFER_SIZE];
-      position = limit = 0;
-      limit = Math.max(receive(buffer, 0, BUFFER_SIZE), 0);
-    }
-    return position < limit ? buffer[position++] & 0xff : -1;
-  }
-
-  @Override
-  public int read(byte[] into, int offset, int wanted) throws IOException {
-    Objects.checkFromIndexSize(offset, wanted, into.length);
-    if (position == limit) {
-      return wanted == 0 ? 0 : receive(into, offset, wanted);
-    }
-    int count = Math.min(wanted, limit - position);
-    System.arraycopy(buffer, position, into, offset, count);
-    position += count;
-    return count;
-  }
-
-  @Override
-  public int available() {
-    return limit - position;
-  }
-
-  @Override
-  public boolean isFinished() {
-    return position == limit && call.exchange.bodyFinished();
-  }
-
-  @Override
-  public boolean isReady() {
-    return true;
-  }
-
-  @Override
-  public void setReadListener(ReadListener listener) {
-    throw new IllegalStateException("Insula does not support non-blocking input (setReadListener)");
-  }
-
-  private int receive(byte[] into, int offset, int wanted) throws IOException {
-    try {
-      return length == 0 ? -1 : call.exchange.read(into, offset, wanted);
-    } catch (Exchange.ClientFault fault) {
-      throw call.noticed(fault);
     }
   }
 }

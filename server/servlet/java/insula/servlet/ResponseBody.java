@@ -23,6 +23,8 @@ public final class ResponseBody extends ServletOutputStream {
   /** The call is over. */
   volatile boolean ended;
 
+  final Outflow outflow;
+
   private final Call call;
   private final Response response;
   /** Grows on demand up to the capacity, as most responses are small. */
@@ -38,6 +40,7 @@ public final class ResponseBody extends ServletOutputStream {
   ResponseBody(Call call, Response response) {
     this.call = call;
     this.response = response;
+    outflow = new Outflow(call);
   }
 
   synchronized boolean isEmpty() {
@@ -54,7 +57,7 @@ public final class ResponseBody extends ServletOutputStream {
   }
 
   synchronized boolean sendFile(File file, long offset, long length) throws IOException {
-    if (count > 0 || closed) {
+    if (count > 0 || closed || outflow.hasListener()) {
       return false;
     }
     declaredLength = length;
@@ -64,7 +67,7 @@ public final class ResponseBody extends ServletOutputStream {
       call.exchange.finishWithFile(file.getPath(), offset, length);
       return true;
     } catch (IOException broken) {
-      throw failed(broken);
+      throw failed(call.noticed(broken));
     }
   }
 
@@ -78,9 +81,21 @@ public final class ResponseBody extends ServletOutputStream {
     }
   }
 
+  /** Sends the head of an upgrade, and leaves the connection to the handler. Returns false if the client has gone. */
+  synchronized boolean handOver() {
+    try {
+      drain();
+      return true;
+    } catch (IOException clientGone) {
+      return false;
+    } finally {
+      closed = finished = ended = true;
+    }
+  }
+
   synchronized void end() {
     try {
-      finish();
+      finish(true);
     } catch (IOException clientGone) {
       call.exchange.abort();
     }
@@ -89,7 +104,7 @@ public final class ResponseBody extends ServletOutputStream {
 
   @Override
   public synchronized void write(int b) throws IOException {
-    if (count < buffer.length && declaredLength < 0 && accepts()) {
+    if (count < buffer.length && declaredLength < 0 && !outflow.hasListener() && accepts()) {
       buffer[count++] = (byte) b;
     } else {
       write(new byte[] {(byte) b}, 0, 1);
@@ -102,6 +117,7 @@ public final class ResponseBody extends ServletOutputStream {
     if (!accepts()) {
       return;
     }
+    outflow.checkReady();
     if (declaredLength >= 0) {
       length = (int) Math.max(Math.min(length, declaredLength - sent - count), 0);
     }
@@ -118,7 +134,7 @@ public final class ResponseBody extends ServletOutputStream {
       count += length;
     }
     if (declaredLength > 0 && sent + count >= declaredLength) {
-      finish();
+      finish(false);
     }
   }
 
@@ -131,19 +147,19 @@ public final class ResponseBody extends ServletOutputStream {
 
   @Override
   public synchronized void close() throws IOException {
-    if (!closed && !response.errorPending && response.includes == 0) {
-      finish();
+    if (!closed && !response.errorPending && response.includes == 0 && call.upgrade == null) {
+      finish(false);
     }
   }
 
   @Override
   public boolean isReady() {
-    return true;
+    return outflow.isReady();
   }
 
   @Override
   public void setWriteListener(WriteListener listener) {
-    throw new IllegalStateException("Insula does not support non-blocking output (setWriteListener)");
+    outflow.setListener(listener);
   }
 
   private boolean accepts() throws IOException {
@@ -163,14 +179,14 @@ public final class ResponseBody extends ServletOutputStream {
   private void send(byte[] bytes, int offset, int length) throws IOException {
     try {
       sendHead(declaredLength);
-      call.exchange.write(bytes, offset, length);
+      outflow.send(bytes, offset, length);
       sent += length;
     } catch (IOException broken) {
       throw failed(broken);
     }
   }
 
-  private void finish() throws IOException {
+  private void finish(boolean callEnds) throws IOException {
     if (finished) {
       return;
     }
@@ -180,9 +196,17 @@ public final class ResponseBody extends ServletOutputStream {
     int last = declaredLength >= 0 ? (int) Math.min(count, declaredLength - sent) : count;
     try {
       sendHead(declaredLength < 0 && lengthIsKnown ? count : declaredLength);
-      call.exchange.finish(buffer, last, response.trailerFields());
+      if (!outflow.hasListener() || callEnds && response.getTrailerFields() != null) {
+        call.exchange.finish(buffer, last, response.trailerFields());
+        return;
+      }
+      // No thread may wait. The exchange sends what is left when it ends, but for the trailers.
+      outflow.send(buffer, 0, last);
+      sent += last;
+      count = 0;
+      finished = response.getTrailerFields() == null;
     } catch (IOException broken) {
-      throw failed(broken);
+      throw failed(outflow.hasListener() ? broken : call.noticed(broken));
     }
   }
 
@@ -197,7 +221,6 @@ public final class ResponseBody extends ServletOutputStream {
   private IOException failed(IOException broken) {
     finished = true;
     failure = broken;
-    call.noticed(broken);
     return broken;
   }
 }

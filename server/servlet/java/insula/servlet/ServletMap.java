@@ -49,10 +49,19 @@ final class ServletMap {
     }
     for (int i = 0; conflicts.isEmpty() && i < patterns.length; i++) {
       Entry entry = byPattern.containsKey(patterns[i]) ? byPattern.get(patterns[i]) : insert(patterns[i]);
-      entry.replaceable = entry.servlet == null && Set.of("/", "*.jsp", "*.jspx").contains(patterns[i]);
+      entry.replaceable = false;
       entry.servlet = servlet;
     }
     return conflicts;
+  }
+
+  /** Maps a pattern that is free, until the app takes it. */
+  void offer(ManagedServlet servlet, String pattern) {
+    if (!byPattern.containsKey(pattern)) {
+      Entry entry = insert(pattern);
+      entry.servlet = servlet;
+      entry.replaceable = true;
+    }
   }
 
   List<String> patternsOf(ManagedServlet servlet) {
@@ -68,7 +77,8 @@ final class ServletMap {
   /** {@code path} is canonical and within the app. */
   Route route(String path) {
     Entry entry = find(path);
-    Route welcome = entry.pattern.kind == MappingMatch.DEFAULT && path.endsWith("/") ? welcome(path) : null;
+    boolean servesFiles = entry.pattern.kind == MappingMatch.DEFAULT || entry.replaceable;
+    Route welcome = servesFiles && path.endsWith("/") ? welcome(path) : null;
     return welcome != null ? welcome : entry.route(path);
   }
 
@@ -77,10 +87,11 @@ final class ServletMap {
     for (String name : welcomeFiles) {
       Entry entry = find(folder + name);
       MappingMatch kind = entry.pattern.kind;
-      if (kind == MappingMatch.EXACT || kind == MappingMatch.PATH || app.root.hasFile(folder + name)) {
+      if ((kind == MappingMatch.EXACT || kind == MappingMatch.PATH) && !entry.replaceable
+          || app.root.hasFile(folder + name)) {
         return entry.route(folder + name);
       }
-      if (byExtensionOnly == null && kind == MappingMatch.EXTENSION && !entry.servlet.builtIn) {
+      if (byExtensionOnly == null && kind == MappingMatch.EXTENSION && !entry.replaceable && !entry.servlet.builtIn) {
         byExtensionOnly = entry.route(folder + name);
       }
     }

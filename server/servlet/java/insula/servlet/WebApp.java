@@ -30,9 +30,10 @@ final class WebApp {
   final Map<String, String> mediaTypes = new HashMap<>();
   final Map<String, String> localeEncodings = new HashMap<>();
   final Components components = new Components(this);
+  final Instances instances = new Instances(this);
   final AppContext context;
   final Lifecycle lifecycle = new Lifecycle(this);
-  /** The asynchronous calls, by the id of their exchange. */
+  /** The asynchronous and the upgraded calls, by the id of their exchange. */
   final Map<Long, Call> suspended = new ConcurrentHashMap<>();
 
   private WebApp(long id, String name, String contextPath, String folder, String tempFolder, ClassLoader loader) {

@@ -1,6 +1,5 @@
 package scanned;
 
-import jakarta.annotation.PostConstruct;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Servlet;
 import jakarta.servlet.annotation.HandlesTypes;
@@ -24,10 +23,7 @@ class Classes {
   static class Guard {}
 
   @WebListener
-  static class Ear {
-    @PostConstruct
-    void prepare() {}
-  }
+  static class Ear {}
 
   @HandlesTypes({Servlet.class, Extension.class, Marked.class})
   static class Initializer {}

@@ -35,6 +35,11 @@ public final class Exchange {
     return read(id, into, offset, length);
   }
 
+  /** Like read, but 0 instead of waiting. */
+  public int tryRead(byte[] into) throws IOException {
+    return tryRead(id, into);
+  }
+
   public boolean bodyFinished() {
     return bodyFinished(id);
   }
@@ -64,6 +69,11 @@ public final class Exchange {
     write(id, bytes, offset, length);
   }
 
+  /** Sends what the socket takes now and keeps the rest. Returns whether nothing is kept. */
+  public boolean tryWrite(byte[] bytes, int offset, int length) throws IOException {
+    return tryWrite(id, bytes, offset, length);
+  }
+
   /** Writes the last bytes; {@code trailers} may be null. */
   public void finish(byte[] bytes, int length, String trailers) throws IOException {
     finish(id, bytes, length, trailers == null ? null : trailers.getBytes(ISO_8859_1));
@@ -86,12 +96,24 @@ public final class Exchange {
     wake(id);
   }
 
+  public void awaitReadable() {
+    awaitReadable(id);
+  }
+
+  public void awaitWritable() {
+    awaitWritable(id);
+  }
+
   /** Zero or less cancels the timeout. */
   public void setTimeout(long millis) {
     setTimeout(id, millis);
   }
 
   private static native int read(long id, byte[] into, int offset, int length) throws IOException;
+
+  private static native int tryRead(long id, byte[] into) throws IOException;
+
+  private static native boolean tryWrite(long id, byte[] bytes, int offset, int length) throws IOException;
 
   private static native boolean bodyFinished(long id);
 
@@ -116,6 +138,10 @@ public final class Exchange {
   private static native void suspend(long id);
 
   private static native void wake(long id);
+
+  private static native void awaitReadable(long id);
+
+  private static native void awaitWritable(long id);
 
   private static native void setTimeout(long id, long millis);
 }
