@@ -1,14 +1,20 @@
-// What the deployer needs of whatever runs apps. Only start(), drain() and stop() may block.
+// What the deployer needs of whatever runs apps. Nothing blocks unless it says that it waits.
 #pragma once
 
 #include <chrono>
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "deploy/app_version.h"
 
 namespace insula {
+
+struct SessionCensus {
+  Duration default_timeout{};
+  std::vector<Duration> idle_times;  // one for each live session
+};
 
 // A version that has started. It must be stopped before it is destroyed.
 class HostedApp {
@@ -22,21 +28,31 @@ class HostedApp {
   // Returns false if some were still running at `deadline`.
   virtual bool drain(std::chrono::steady_clock::time_point deadline) = 0;
 
-  // Runs the app's shutdown code, ends its workers and drops every reference to its objects.
+  // Waits for the app's shutdown code, ends its workers and drops every reference to its objects.
   virtual void stop() = 0;
+
+  // These come after publish(), and never during or after stop().
+  virtual void apply_limits(const AppLimits& /*limits*/) {}
+  // These may wait for Java, but for a bounded time, as stop() waits for them.
+  virtual SessionCensus sessions() { return {}; }
+  virtual std::size_t expire_sessions(Duration /*idle*/) { return 0; }
+  virtual std::string thread_dump() { return {}; }
 };
 
 class AppHost {
  public:
   virtual ~AppHost() = default;
 
-  // While a context path is reserved, requests for it that no version takes are told to try again later.
-  virtual void reserve(const std::string& context_path) = 0;
-  virtual void release(const std::string& context_path) = 0;
+  // While an app's name is reserved, requests for it that no version takes are told to try again later.
+  virtual void reserve(const std::string& name) = 0;
+  virtual void release(const std::string& name) = 0;
+  // Between these two, its requests wait.
+  virtual void hold(const std::string& name) = 0;
+  virtual void resume(const std::string& name) = 0;
 
   virtual vm::TenantId create_tenant(const std::string& name) = 0;
 
-  // Returns once the version can serve. Throws DeployError, having undone what it did.
+  // Waits until the version can serve. Throws DeployError, having undone what it did.
   virtual std::unique_ptr<HostedApp> start(const AppVersion& version) = 0;
 
   // Frees a tenant whose version has stopped or failed to start. `on_unloaded` may be called on any thread.

@@ -18,6 +18,8 @@ struct AppVersion {
   // WEB-INF/lib. Holds no links. Both folders are absolute, this version's alone, and last until it has stopped.
   std::filesystem::path folder;
   std::filesystem::path temp_folder;
+  // For what outlives a version. It does not exist while an app's first version starts, nor once it is undeployed.
+  std::filesystem::path state_folder;
   AppSettings settings;
   vm::TenantId tenant = vm::TenantId::system;
 };

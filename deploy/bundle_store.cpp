@@ -25,14 +25,17 @@ std::vector<StoredBundle> bundles_in(const fs::path& folder) {
     const std::string name = file.filename();
     std::uint64_t number = 0;
     const auto [rest, error] = std::from_chars(name.data(), name.data() + name.size(), number);
-    if (error == std::errc{} && std::string_view{rest} == ".bundle")
-      bundles.push_back({folder.filename(), number, file});
+    if (error == std::errc{} && std::string_view{rest} == ".bundle") bundles.push_back(StoredBundle::at(file, number));
   }
   std::ranges::sort(bundles, {}, &StoredBundle::number);
   return bundles;
 }
 
 }  // namespace
+
+StoredBundle StoredBundle::at(const fs::path& file, std::uint64_t number) {
+  return {number, file, fs::file_size(file), std::chrono::file_clock::to_sys(fs::last_write_time(file))};
+}
 
 BundleStore::BundleStore(const fs::path& data_dir) : root_{fs::absolute(data_dir)} {
   try {
@@ -75,27 +78,32 @@ void BundleStore::check_format() {
   }
 }
 
-std::vector<StoredBundle> BundleStore::list() const {
-  std::vector<StoredBundle> current;
-  for (const fs::directory_entry& app : fs::directory_iterator{apps_}) {
-    if (!app.is_directory() || !is_valid_app_name(app.path().filename().string())) continue;
-    if (std::vector<StoredBundle> bundles = bundles_in(app); !bundles.empty()) current.push_back(bundles.back());
+std::vector<StoredApp> BundleStore::list() const {
+  std::vector<StoredApp> apps;
+  for (const fs::directory_entry& folder : fs::directory_iterator{apps_}) {
+    const std::string name = folder.path().filename();
+    if (!folder.is_directory() || !is_valid_app_name(name)) continue;
+    StoredApp app{name, bundles_in(folder), fs::exists(folder.path() / "stopped")};
+    if (!app.bundles.empty()) apps.push_back(std::move(app));
   }
-  std::ranges::sort(current, {}, &StoredBundle::name);
-  return current;
+  std::ranges::sort(apps, {}, &StoredApp::name);
+  return apps;
 }
 
 fs::path BundleStore::scratch_path(const std::string& label) {
   return work_ / fmt::format("{}-{}", label, ++scratch_paths_);
 }
 
-void BundleStore::commit(const std::string& name, std::uint64_t number, const fs::path& upload) {
+std::vector<StoredBundle> BundleStore::commit(const std::string& name, std::uint64_t number, const fs::path& upload,
+                                              unsigned history) {
   const fs::path folder = apps_ / name;
   const fs::path file = folder / fmt::format("{}.bundle", number);
   OpenFile{upload, O_RDONLY}.sync();
   fs::create_directory(folder);
   sync_folder(apps_);
-  const std::vector<StoredBundle> earlier = bundles_in(folder);
+  std::vector<StoredBundle> bundles = bundles_in(folder);
+  bundles.push_back(StoredBundle::at(upload, number));
+  bundles.back().file = file;
 
   std::error_code ignored;
   fs::rename(upload, file);
@@ -105,9 +113,42 @@ void BundleStore::commit(const std::string& name, std::uint64_t number, const fs
     fs::remove(file, ignored);  // a version that was refused must not come back
     throw;
   }
-  for (const StoredBundle& bundle : earlier) {
-    if (bundle.number != number) fs::remove(bundle.file, ignored);
+  while (bundles.size() > history + 1) {
+    fs::remove(bundles.front().file, ignored);
+    bundles.erase(bundles.begin());
   }
+  return bundles;
+}
+
+// The current bundle goes last, so that none of those in between is ever the app's version.
+std::vector<StoredBundle> BundleStore::revert(const std::string& name, std::uint64_t number) {
+  std::vector<StoredBundle> bundles = bundles_in(apps_ / name);
+  const auto later = std::ranges::upper_bound(bundles, number, {}, &StoredBundle::number);
+  for (auto bundle = later; bundle != bundles.end(); ++bundle) {
+    fs::remove(bundle->file);
+    sync_folder(apps_ / name);
+  }
+  bundles.erase(later, bundles.end());
+  return bundles;
+}
+
+void BundleStore::set_stopped(const std::string& name, bool is_stopped) {
+  const fs::path mark = apps_ / name / "stopped";
+  if (is_stopped) return write_durably(mark, {}, 0644);
+  if (fs::remove(mark)) sync_folder(apps_ / name);
+}
+
+void BundleStore::tag(const std::string& name, const std::string& tag, const fs::path& bundle) {
+  const fs::path folder = tags_ / name;
+  const ScratchPath link{scratch_path("tag")};
+  fs::create_directories(folder);
+  fs::create_hard_link(bundle, link.path());
+  fs::rename(link.path(), folder / tag);
+  for (const fs::path& changed : {folder, tags_, root_}) sync_folder(changed);
+
+  std::vector<fs::directory_entry> tags{fs::directory_iterator{folder}, {}};
+  std::ranges::sort(tags, std::greater{}, [](const fs::directory_entry& file) { return file.last_write_time(); });
+  for (std::size_t i = max_tags; i < tags.size(); ++i) fs::remove(tags[i]);
 }
 
 void BundleStore::remove(const std::string& name) {

@@ -15,8 +15,9 @@ class DeployError : public std::runtime_error {
     too_large,
     failed_to_start,  // the app's own code failed
     not_found,
-    busy,     // another change to the same app is under way
-    storage,  // data_dir cannot be written
+    conflict,  // the app is not in a state for that
+    busy,      // another change to the same app is under way
+    storage,   // data_dir cannot be written
     shutting_down,
   };
 

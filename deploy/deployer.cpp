@@ -5,6 +5,9 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cstring>
+#include <fstream>
+#include <shared_mutex>
 #include <thread>
 #include <utility>
 
@@ -19,10 +22,23 @@ namespace fs = std::filesystem;
 
 namespace {
 
-DeployError storage_error(const fs::filesystem_error& error) {
-  return {DeployError::Kind::storage, fmt::format("{}: {}", error.path1().string(), error.code().message()),
-          "Check the free space and the permissions of data_dir."};
+template <class Step>
+auto naming_disk_faults(Step step) {
+  try {
+    return step();
+  } catch (const fs::filesystem_error& error) {
+    throw DeployError{DeployError::Kind::storage, fmt::format("{}: {}", error.path1().string(), error.code().message()),
+                      "Check the free space and the permissions of data_dir."};
+  }
 }
+
+void check_name(std::string_view name, std::string_view what) {
+  if (is_valid_app_name(name)) return;
+  throw DeployError{DeployError::Kind::bad_name, fmt::format("that is not a valid {}", what),
+                    std::string{app_name_rule}};
+}
+
+DeployError not_running() { return {DeployError::Kind::conflict, "it is not running", "Start it first."}; }
 
 DeployError no_such_app() { return {DeployError::Kind::not_found, "there is no such app", "GET /apps lists them."}; }
 
@@ -35,6 +51,19 @@ DeployError shutdown_error() {
 const VersionStatus* AppStatus::serving() const {
   const auto found = std::ranges::find(versions, VersionState::serving, &VersionStatus::state);
   return found == versions.end() ? nullptr : &*found;
+}
+
+Deployer::Upload Deployer::Upload::of_file(const fs::path& file) {
+  const auto unreadable = [file] {
+    return DeployError{DeployError::Kind::bad_bundle, fmt::format("{}: {}", file.string(), std::strerror(errno)),
+                       "Name a WAR or JAR that the daemon's user can read."};
+  };
+  const auto in = std::make_shared<std::ifstream>(file, std::ios::binary);
+  if (!*in) throw unreadable();
+  return {.read = [in, unreadable](std::span<char> into) {
+    if (in->read(into.data(), std::ssize(into)).bad()) throw unreadable();
+    return static_cast<std::size_t>(in->gcount());
+  }};
 }
 
 struct Deployer::Version {
@@ -50,6 +79,7 @@ struct Deployer::Version {
   // These two belong to the thread that is moving the version on.
   std::optional<ScratchPath> files;
   std::unique_ptr<HostedApp> hosted;
+  std::shared_mutex inspection;  // shared by inspect(), and taken to stop the version
 };
 
 // The right to change one app. An app that is left with nothing stored goes with it.
@@ -67,12 +97,13 @@ class Deployer::Change {
   ~Change() {
     const Lock lock{deployer_.mutex_};
     app().busy = false;
-    if (app().stored_number == 0) deployer_.apps_.erase(entry_);
+    if (app().stored.empty()) deployer_.apps_.erase(entry_);
   }
 
   Change(const Change&) = delete;
   Change& operator=(const Change&) = delete;
 
+  const std::string& name() const { return entry_->first; }
   App& app() const { return entry_->second; }
 
  private:
@@ -91,14 +122,16 @@ class Deployer::Change {
   std::map<std::string, App>::iterator entry_;
 };
 
-Deployer::Deployer(const Settings& settings, BundleStore& store, AppHost& host)
-    : settings_{settings},
-      store_{store},
+Deployer::Deployer(Settings settings, BundleStore& store, AppHost& host)
+    : store_{store},
       host_{host},
-      unloads_pending_{std::make_shared<std::atomic<std::uint64_t>>()} {
-  for (const StoredBundle& bundle : stored_) {
-    apps_[bundle.name] = {.stored_number = bundle.number, .last_number = bundle.number, .busy = true};
-    host_.reserve(context_path_of(bundle.name));
+      unloads_pending_{std::make_shared<std::atomic<std::uint64_t>>()},
+      settings_{std::move(settings)} {
+  for (const auto& [name, bundles, is_stopped] : store.list()) {
+    apps_[name] = {
+        .stored = bundles, .last_number = bundles.back().number, .is_stopped = is_stopped, .busy = !is_stopped};
+    host_.reserve(name);
+    if (!is_stopped) to_restore_.push_back(name);
   }
 }
 
@@ -109,10 +142,10 @@ Deployer::~Deployer() { shut_down(); }
 void Deployer::start_stored_apps() {
   std::atomic<std::size_t> next = 0;
   const auto restore_some = [&] {
-    for (std::size_t i = next++; i < stored_.size(); i = next++) restore(stored_[i]);
+    for (std::size_t i = next++; i < to_restore_.size(); i = next++) restore(to_restore_[i]);
   };
   {
-    const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(), stored_.size());
+    const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(), to_restore_.size());
     std::vector<std::jthread> helpers;
     while (helpers.size() + 1 < threads) helpers.emplace_back(restore_some);
     restore_some();
@@ -121,14 +154,18 @@ void Deployer::start_stored_apps() {
   restored_ = true;
 }
 
-void Deployer::restore(const StoredBundle& bundle) {
-  const Change change{*this, bundle.name, Change::Of::app_being_restored};
+void Deployer::restore(const std::string& name) { start_again({*this, name, Change::Of::app_being_restored}); }
+
+// For an app that should be running and is not. A failure is no caller's to answer for, so the app shows it.
+void Deployer::start_again(const Change& change) {
+  App& app = change.app();
   try {
-    switch_to(start_version(bundle.name, bundle.number, bundle.file));
+    take_over(change, unpack(change.name(), app.stored.back()), [&] { return app.stored; });
   } catch (const std::exception& error) {
-    spdlog::error("{} version {} is stored but does not start: {:?}", bundle.name, bundle.number, error.what());
+    spdlog::error("{} version {} is stored but does not start: {:?}", change.name(), app.stored.back().number,
+                  error.what());
     const Lock lock{mutex_};
-    change.app().failure = error.what();
+    app.failure = error.what();
   }
 }
 
@@ -138,45 +175,42 @@ Deployer::Deployed Deployer::deploy(const std::string& name, const Upload& uploa
     ++total;
   };
   try {
-    Deployed deployed = replace(name, upload);
+    Deployed deployed = naming_disk_faults([&] { return replace(name, upload); });
     count(totals_.succeeded);
     return deployed;
-  } catch (const fs::filesystem_error& error) {
-    count(totals_.failed);
-    throw storage_error(error);
   } catch (...) {
     count(totals_.failed);
     throw;
   }
 }
 
-// The order is the promise: nothing is stored that does not start, and nothing serves that is not stored.
 Deployer::Deployed Deployer::replace(const std::string& name, const Upload& upload) {
-  if (!is_valid_app_name(name)) {
-    throw DeployError{DeployError::Kind::bad_name, "that is not a valid app name", std::string{app_name_rule}};
-  }
+  check_name(name, "app name");
+  if (!upload.tag.empty()) check_name(upload.tag, "tag");
   const Change change{*this, name, Change::Of::any_app};
-  App& app = change.app();
-  const ScratchPath bundle{store_.scratch_path("upload")};
-  receive(upload, bundle.path());
+  const bool is_new = change.app().stored.empty();
+  if (!is_new && !upload.may_replace) throw DeployError{DeployError::Kind::conflict, "it exists already"};
 
-  const VersionPtr version = start_version(name, app.last_number + 1, bundle.path());
-  try {
-    store_.commit(name, version->spec.number, bundle.path());
-  } catch (...) {
-    stop(version);
-    throw;
-  }
-  Lock lock{mutex_};
-  const bool is_new = std::exchange(app.stored_number, version->spec.number) == 0;
-  lock.unlock();
-  switch_to(version);
-  lock.lock();
-  return {is_new, status_of(name, app)};
+  const ScratchPath file{store_.scratch_path("upload")};
+  receive(upload, file.path());
+  const StoredBundle bundle = StoredBundle::at(file.path(), change.app().last_number + 1);
+  put_in_service(change, bundle, [&] {
+    if (!upload.tag.empty()) store_.tag(name, upload.tag, bundle.file);
+    return store_.commit(name, bundle.number, bundle.file, bundle_limits().history);
+  });
+  return {is_new, app(name)};
+}
+
+Deployer::Upload Deployer::tagged(const std::string& name, const std::string& tag) const {
+  check_name(name, "app name");
+  check_name(tag, "tag");
+  const fs::path file = store_.tagged(name, tag);
+  if (!fs::exists(file)) throw DeployError{DeployError::Kind::not_found, "no bundle of it has the tag " + tag};
+  return Upload::of_file(file);
 }
 
 void Deployer::receive(const Upload& upload, const fs::path& file) const {
-  const auto check_size = [limit = settings_.bundles.max_size](std::uint64_t size) {
+  const auto check_size = [limit = bundle_limits().max_size](std::uint64_t size) {
     if (size <= limit.count) return;
     throw DeployError{DeployError::Kind::too_large, "the bundle is over " + to_string(limit),
                       "Make it smaller, or raise bundles.max_size."};
@@ -191,27 +225,100 @@ void Deployer::receive(const Upload& upload, const fs::path& file) const {
   }
 }
 
-Deployer::VersionPtr Deployer::start_version(const std::string& name, std::uint64_t number, const fs::path& bundle) {
+AppStatus Deployer::roll_back(const std::string& name, std::optional<std::uint64_t> to) {
+  const Change change{*this, name, Change::Of::known_app};
+  const std::span history = std::span{change.app().stored}.first(change.app().stored.size() - 1);
+  const auto found =
+      std::ranges::find(history, to.value_or(history.empty() ? 0 : history.back().number), &StoredBundle::number);
+  if (found == history.end()) {
+    throw DeployError{DeployError::Kind::conflict,
+                      to ? fmt::format("version {} is not in its history", *to) : "it has no earlier version",
+                      "Deploy the bundle again. bundles.history sets how many are kept."};
+  }
+  const StoredBundle earlier = *found;
+  put_in_service(change, earlier, [&] { return store_.revert(name, earlier.number); });
+  return app(name);
+}
+
+AppStatus Deployer::reload(const std::string& name) {
+  const Change change{*this, name, Change::Of::known_app};
+  if (app(name).serving() == nullptr) throw not_running();
+  const std::vector<StoredBundle> stored = change.app().stored;
+  put_in_service(change, stored.back(), [&] { return stored; });
+  return app(name);
+}
+
+AppStatus Deployer::start(const std::string& name) {
+  const Change change{*this, name, Change::Of::known_app};
+  const std::vector<StoredBundle> stored = change.app().stored;
+  if (app(name).serving() == nullptr) put_in_service(change, stored.back(), [&] { return stored; });
+  return app(name);
+}
+
+// Unpacking comes first: a broken bundle must not stop the running version, even under the restart strategy.
+void Deployer::put_in_service(const Change& change, const StoredBundle& bundle, const Record& record) {
+  const VersionPtr version = naming_disk_faults([&] { return unpack(change.name(), bundle); });
+  const bool restarts = version->spec.settings.redeploy.strategy == RedeployStrategy::restart;
+  if (!restarts || app(change.name()).serving() == nullptr) return take_over(change, version, record);
+
+  host_.hold(change.name());
+  stop_all_versions(change.app());
+  try {
+    take_over(change, version, record);
+  } catch (...) {
+    start_again(change);
+    host_.resume(change.name());
+    throw;
+  }
+  host_.resume(change.name());
+}
+
+// The order is the promise: nothing is stored that does not start, and nothing serves that is not stored.
+void Deployer::take_over(const Change& change, const VersionPtr& version, const Record& record) {
+  App& app = change.app();
+  start_version(app, version);
+  std::vector<StoredBundle> stored;
+  try {
+    stored = naming_disk_faults([&] {
+      if (app.is_stopped) store_.set_stopped(change.name(), false);
+      return record();
+    });
+  } catch (...) {
+    stop_version(version);
+    throw;
+  }
+  const Lock lock{mutex_};
+  app.stored = std::move(stored);
+  switch_to(lock, app, version);
+}
+
+Deployer::VersionPtr Deployer::unpack(const std::string& name, const StoredBundle& bundle) {
   const auto version = std::make_shared<Version>();
   const fs::path& files = version->files.emplace(store_.scratch_path(name)).path();
+  Lock lock{mutex_};
   version->spec = {.name = name,
-                   .number = number,
+                   .number = bundle.number,
                    .context_path = context_path_of(name),
                    .folder = files / "app",
                    .temp_folder = files / "temp",
+                   .state_folder = store_.folder_of(name),
                    .settings = settings_.app(name)};
-  version->bundle_size = fs::file_size(bundle);
-  version->deployed_at = std::chrono::file_clock::to_sys(fs::last_write_time(bundle));
+  lock.unlock();
+  version->bundle_size = bundle.size;
+  version->deployed_at = bundle.deployed_at;
   fs::create_directories(version->spec.temp_folder);
-  unpack_bundle(bundle, version->spec.folder, settings_.bundles);
+  unpack_bundle(bundle.file, version->spec.folder, bundle_limits());
+  return version;
+}
+
+void Deployer::start_version(App& app, const VersionPtr& version) {
   {
     const Lock lock{mutex_};
     if (shutting_down_) throw shutdown_error();
-    App& app = apps_.at(name);
     std::erase_if(app.versions, [](const VersionPtr& old) { return old->state == VersionState::unloaded; });
-    version->spec.tenant = host_.create_tenant(name);
+    version->spec.tenant = host_.create_tenant(version->spec.name);
     app.versions.push_back(version);
-    app.last_number = number;
+    app.last_number = std::max(app.last_number, version->spec.number);
   }
   try {
     version->hosted = host_.start(version->spec);
@@ -219,39 +326,64 @@ Deployer::VersionPtr Deployer::start_version(const std::string& name, std::uint6
     unload(version);
     throw;
   }
-  return version;
 }
 
-void Deployer::switch_to(const VersionPtr& version) {
-  const Lock lock{mutex_};
-  App& app = apps_.at(version->spec.name);
-  host_.reserve(version->spec.context_path);
+void Deployer::switch_to(const Lock& held, App& app, const VersionPtr& version) {
+  const AppVersion& spec = version->spec;
+  host_.reserve(spec.name);
   version->hosted->publish();
   version->move_to(VersionState::serving);
-  spdlog::info("{} version {} is serving at {}/", version->spec.name, version->spec.number, version->spec.context_path);
+  const AppLimits& limits = settings_.app(spec.name).limits;
+  if (limits != spec.settings.limits) version->hosted->apply_limits(limits);  // they changed while it started
+  spdlog::info("{} version {} is serving at {}/", spec.name, spec.number, spec.context_path);
   app.failure.clear();
-  retire_in_background(lock, std::exchange(app.serving, version));
-  if (shutting_down_) retire_in_background(lock, std::exchange(app.serving, nullptr));
+  app.is_stopped = false;
+  retire_in_background(held, std::exchange(app.serving, version));
+  if (shutting_down_) retire_in_background(held, std::exchange(app.serving, nullptr));
+}
+
+void Deployer::reconfigure(Settings settings) {
+  const Lock lock{mutex_};
+  const Settings before = std::exchange(settings_, std::move(settings));
+  for (const auto& [name, app] : apps_) {
+    const AppLimits& limits = settings_.app(name).limits;
+    if (app.serving && limits != before.app(name).limits) app.serving->hosted->apply_limits(limits);
+  }
 }
 
 // --- Stopping --------------------------------------------------------------------------------------------------------
 
+AppStatus Deployer::stop(const std::string& name) {
+  const Change change{*this, name, Change::Of::known_app};
+  naming_disk_faults([&] { store_.set_stopped(name, true); });
+  {
+    const Lock lock{mutex_};
+    change.app().is_stopped = true;
+    change.app().failure.clear();
+  }
+  stop_all_versions(change.app());
+  spdlog::info("{} is stopped", name);
+  return app(name);
+}
+
 void Deployer::undeploy(const std::string& name) {
   const Change change{*this, name, Change::Of::known_app};
-  App& app = change.app();
-  try {
-    store_.remove(name);
-  } catch (const fs::filesystem_error& error) {
-    throw storage_error(error);
+  naming_disk_faults([&] { store_.remove(name); });
+  {
+    const Lock lock{mutex_};
+    change.app().stored.clear();
   }
+  host_.release(name);
+  stop_all_versions(change.app());
+  spdlog::info("{} is undeployed", name);
+}
+
+void Deployer::stop_all_versions(App& app) {
   Lock lock{mutex_};
-  app.stored_number = 0;
-  host_.release(context_path_of(name));
   retire_in_background(lock, std::exchange(app.serving, nullptr));
   version_stopped_.wait(lock, [&] {
     return std::ranges::none_of(app.versions, [](const VersionPtr& version) { return is_live(version->state); });
   });
-  spdlog::info("{} is undeployed", name);
 }
 
 void Deployer::shut_down() {
@@ -280,10 +412,11 @@ void Deployer::retire(const VersionPtr& version) {
     spdlog::warn("{} version {} still has requests after its drain_time of {}; they are cut off", spec.name,
                  spec.number, to_string(drain_time));
   }
-  stop(version);
+  stop_version(version);
 }
 
-void Deployer::stop(const VersionPtr& version) {
+void Deployer::stop_version(const VersionPtr& version) {
+  const std::lock_guard uninspected{version->inspection};
   version->move_to(VersionState::stopping);
   std::exchange(version->hosted, nullptr)->stop();
   unload(version);
@@ -302,18 +435,27 @@ void Deployer::unload(const VersionPtr& version) {
 
 // --- Questions -------------------------------------------------------------------------------------------------------
 
-AppStatus Deployer::status_of(const std::string& name, const App& app) {
-  AppStatus status{.name = name, .failure = app.failure};
+AppStatus Deployer::status_of(const std::string& name, const App& app) const {
+  const AppSettings& settings = settings_.app(name);
+  AppStatus status{.name = name, .failure = app.failure, .limits = settings.limits, .workers = settings.workers};
+  if (!app.stored.empty()) status.history.assign(app.stored.begin(), app.stored.end() - 1);
+  bool is_coming = false;
   bool is_leaving = false;
   for (const VersionPtr& version : app.versions) {
     const VersionState state = version->state;
     if (state == VersionState::unloaded) continue;
+    is_coming |= state == VersionState::starting;
     is_leaving |= state == VersionState::draining || state == VersionState::stopping;
     status.versions.push_back(
         {version->spec.number, state, version->spec.tenant, version->bundle_size, version->deployed_at});
   }
   using enum AppStatus::State;
-  status.state = app.serving ? running : !app.failure.empty() ? failed : is_leaving || !app.busy ? stopping : starting;
+  status.state = app.serving                        ? running
+                 : is_coming                        ? starting
+                 : is_leaving                       ? stopping
+                 : !app.failure.empty()             ? failed
+                 : app.is_stopped || shutting_down_ ? stopped
+                                                    : starting;
   return status;
 }
 
@@ -332,6 +474,22 @@ AppStatus Deployer::app(const std::string& name) const {
   return status_of(name, found->second);
 }
 
+void Deployer::inspect(const std::string& name, const std::function<void(HostedApp&, const AppVersion&)>& look) const {
+  Lock lock{mutex_};
+  const auto found = apps_.find(name);
+  if (found == apps_.end()) throw no_such_app();
+  const VersionPtr version = found->second.serving;
+  if (!version) throw not_running();
+  const std::shared_lock inspected{version->inspection};  // free, as only a version that no longer serves is stopped
+  lock.unlock();
+  look(*version->hosted, version->spec);
+}
+
+BundleLimits Deployer::bundle_limits() const {
+  const Lock lock{mutex_};
+  return settings_.bundles;
+}
+
 DeployTotals Deployer::totals() const {
   const Lock lock{mutex_};
   return {totals_.succeeded, totals_.failed, *unloads_pending_};
@@ -340,6 +498,11 @@ DeployTotals Deployer::totals() const {
 bool Deployer::is_ready() const {
   const Lock lock{mutex_};
   return restored_ && !shutting_down_;
+}
+
+bool Deployer::is_shutting_down() const {
+  const Lock lock{mutex_};
+  return shutting_down_;
 }
 
 }  // namespace insula

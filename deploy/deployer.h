@@ -27,12 +27,15 @@ struct VersionStatus {
 };
 
 struct AppStatus {
-  enum class State { starting, running, stopping, failed };
+  enum class State { starting, running, stopping, stopped, failed };
 
   std::string name;
   State state = State::starting;
   std::string failure;                  // why the stored version did not start
   std::vector<VersionStatus> versions;  // oldest first, until each is unloaded
+  std::vector<StoredBundle> history;    // the earlier versions that a rollback can return to, oldest first
+  AppLimits limits;
+  WorkerSettings workers;
 
   const VersionStatus* serving() const;
 };
@@ -50,6 +53,11 @@ class Deployer {
   struct Upload {
     std::optional<std::uint64_t> size;                 // if it is known beforehand
     std::function<std::size_t(std::span<char>)> read;  // 0 at the end; what it throws passes through deploy()
+    bool may_replace = true;
+    std::string tag;  // if not empty, the bundle is also kept under this tag
+
+    // Throws DeployError if the file cannot be read.
+    static Upload of_file(const std::filesystem::path& file);
   };
 
   struct Deployed {
@@ -58,7 +66,7 @@ class Deployer {
   };
 
   // Takes note of the stored apps; start_stored_apps() must follow.
-  Deployer(const Settings& settings, BundleStore& store, AppHost& host);
+  Deployer(Settings settings, BundleStore& store, AppHost& host);
   ~Deployer();
 
   // An app that no longer starts stays stored, and is listed as failed.
@@ -66,17 +74,31 @@ class Deployer {
 
   // Returns once the new version is on disk and serves. The one that it replaces drains meanwhile.
   Deployed deploy(const std::string& name, const Upload& upload);
-  // Returns once all the app's versions have stopped.
+  // The bundle that was once deployed with `tag`.
+  Upload tagged(const std::string& name, const std::string& tag) const;
+  // Puts an earlier version, by default the one before, in the place of those after it, which are removed.
+  AppStatus roll_back(const std::string& name, std::optional<std::uint64_t> to);
+  // Replaces the running version with a fresh copy of itself.
+  AppStatus reload(const std::string& name);
+  // Neither minds an app that is in that state already. A stopped app stays so when the daemon starts again.
+  AppStatus start(const std::string& name);
+  AppStatus stop(const std::string& name);
+  // This and stop() return once all the app's versions have stopped.
   void undeploy(const std::string& name);
+  // New limits apply to the running versions; the apps' other settings apply from their next start.
+  void reconfigure(Settings settings);
   // Refuses further changes, and drains and stops every app, leaving them stored. Does not wait for a version that is
   // still starting. May be called more than once.
   void shut_down();
 
   std::vector<AppStatus> apps() const;
   AppStatus app(const std::string& name) const;
+  // Calls `look` with the app's serving version, which does not stop meanwhile.
+  void inspect(const std::string& name, const std::function<void(HostedApp&, const AppVersion&)>& look) const;
   DeployTotals totals() const;
   // From when the stored apps have started until shutdown begins.
   bool is_ready() const;
+  bool is_shutting_down() const;
 
  private:
   struct Version;
@@ -86,33 +108,43 @@ class Deployer {
   struct App {
     std::vector<VersionPtr> versions;
     VersionPtr serving;
-    std::uint64_t stored_number = 0;  // 0 until a version is on disk
+    std::vector<StoredBundle> stored;  // empty until a version is on disk
     std::uint64_t last_number = 0;
     std::string failure;
+    bool is_stopped = false;
     bool busy = false;  // a change is under way, and only that change may remove the app
   };
 
   class Change;
 
+  // Makes a change durable, and returns the app's bundles as they then are.
+  using Record = std::function<std::vector<StoredBundle>()>;
+
   Deployed replace(const std::string& name, const Upload& upload);
   void receive(const Upload& upload, const std::filesystem::path& file) const;
-  void restore(const StoredBundle& bundle);
-  VersionPtr start_version(const std::string& name, std::uint64_t number, const std::filesystem::path& bundle);
-  void switch_to(const VersionPtr& version);
+  void restore(const std::string& name);
+  void start_again(const Change& change);
+  void put_in_service(const Change& change, const StoredBundle& bundle, const Record& record);
+  void take_over(const Change& change, const VersionPtr& version, const Record& record);
+  VersionPtr unpack(const std::string& name, const StoredBundle& bundle);
+  void start_version(App& app, const VersionPtr& version);
+  void switch_to(const Lock& held, App& app, const VersionPtr& version);
+  void stop_all_versions(App& app);
   void retire_in_background(const Lock& held, VersionPtr version);
   void retire(const VersionPtr& version);
-  void stop(const VersionPtr& version);
+  void stop_version(const VersionPtr& version);
   void unload(const VersionPtr& version);
-  static AppStatus status_of(const std::string& name, const App& app);
+  BundleLimits bundle_limits() const;
+  AppStatus status_of(const std::string& name, const App& app) const;
 
-  const Settings& settings_;
   BundleStore& store_;
   AppHost& host_;
-  const std::vector<StoredBundle> stored_ = store_.list();
+  std::vector<std::string> to_restore_;
   const std::shared_ptr<std::atomic<std::uint64_t>> unloads_pending_;  // the VM may call back after we are gone
 
   mutable std::mutex mutex_;  // never held while an app's code runs or the disk is touched
   std::condition_variable version_stopped_;
+  Settings settings_;
   std::map<std::string, App> apps_;
   DeployTotals totals_;
   unsigned retiring_ = 0;

@@ -51,7 +51,7 @@ json::object limits_document(const AppSettings& settings) {
 }
 
 json::object app_document(const AppStatus& app, const Settings& settings) {
-  constexpr std::array state_names{"starting", "running", "stopping", "failed"};
+  constexpr std::array state_names{"starting", "running", "stopping", "stopped", "failed"};
   json::array versions;
   for (const VersionStatus& version : app.versions) versions.push_back(version_document(version));
   json::object document{
@@ -77,6 +77,7 @@ unsigned status_for(DeployError::Kind kind) {
       return 400;
     case DeployError::Kind::not_found:
       return 404;
+    case DeployError::Kind::conflict:
     case DeployError::Kind::busy:
       return 409;
     case DeployError::Kind::too_large:

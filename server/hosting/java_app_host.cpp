@@ -10,10 +10,10 @@ class RoutedVersion final : public HostedApp {
   RoutedVersion(Router& router, std::shared_ptr<RunningVersion> running)
       : router_{router}, running_{std::move(running)} {}
 
-  void publish() override { router_.publish(running_->version().context_path, running_); }
+  void publish() override { router_.publish(running_->version().name, running_); }
 
   bool drain(Deadline deadline) override {
-    router_.withdraw(running_->version().context_path, *running_);
+    router_.withdraw(running_->version().name, *running_);
     return running_->wait_until_idle(deadline);
   }
 

@@ -15,8 +15,10 @@ class JavaAppHost final : public AppHost {
   JavaAppHost(const JavaVm& vm, ServletEngine& engine, Router& router, EventLoop& loop, RequestMetricsByApp& metrics)
       : vm_{vm}, engine_{engine}, router_{router}, loop_{loop}, metrics_{metrics} {}
 
-  void reserve(const std::string& context_path) override { router_.set_reserved(context_path, true); }
-  void release(const std::string& context_path) override { router_.set_reserved(context_path, false); }
+  void reserve(const std::string& name) override { router_.set_reserved(name, true); }
+  void release(const std::string& name) override { router_.set_reserved(name, false); }
+  void hold(const std::string& name) override { router_.set_held(name, true); }
+  void resume(const std::string& name) override { router_.set_held(name, false); }
   vm::TenantId create_tenant(const std::string& name) override;
   std::unique_ptr<HostedApp> start(const AppVersion& version) override;
   void retire_tenant(vm::TenantId tenant, std::function<void()> on_unloaded) override;

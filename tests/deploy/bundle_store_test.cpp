@@ -10,12 +10,12 @@ class Store : public testing::Test {
   static void commit(BundleStore& store, const std::string& name, std::uint64_t number) {
     const std::filesystem::path upload = store.scratch_path("upload");
     std::ofstream{upload} << name << number;
-    store.commit(name, number, upload);
+    store.commit(name, number, upload, 2);
   }
 
   std::vector<std::string> contents_after_reopening() const {
     std::vector<std::string> contents;
-    for (const StoredBundle& bundle : BundleStore{root_}.list()) contents.push_back(contents_of(bundle.file));
+    for (const StoredApp& app : BundleStore{root_}.list()) contents.push_back(contents_of(app.bundles.back().file));
     return contents;
   }
 
@@ -33,17 +33,17 @@ class Store : public testing::Test {
   const std::filesystem::path root_ = folder_.path() / "data";
 };
 
-TEST_F(Store, KeepsTheLastVersionOfEachApp) {
+TEST_F(Store, KeepsTheLastVersionsOfEachApp) {
   {
     BundleStore store{root_};
-    commit(store, "a", 9);
-    commit(store, "a", 10);
+    for (const int number : {7, 8, 9, 10}) commit(store, "a", number);
     commit(store, "b", 1);
     commit(store, "gone", 1);
     store.remove("gone");
   }
   EXPECT_THAT(contents_after_reopening(), testing::ElementsAre("a10", "b1"));
-  EXPECT_FALSE(std::filesystem::exists(root_ / "apps/a/9.bundle"));
+  EXPECT_TRUE(std::filesystem::exists(root_ / "apps/a/8.bundle"));
+  EXPECT_FALSE(std::filesystem::exists(root_ / "apps/a/7.bundle"));
 }
 
 TEST_F(Store, ReadsFormatOneAsAnyCrashLeavesIt) {

@@ -11,8 +11,10 @@ namespace {
 // Writes down what it is asked to do. A version whose bundle has the file "fails" does not start.
 class RecordingHost final : public AppHost {
  public:
-  void reserve(const std::string& /*path*/) override {}
-  void release(const std::string& path) override { note("release " + path); }
+  void reserve(const std::string& /*name*/) override {}
+  void release(const std::string& name) override { note("release " + name); }
+  void hold(const std::string& /*name*/) override { note("hold"); }
+  void resume(const std::string& /*name*/) override { note("resume"); }
   vm::TenantId create_tenant(const std::string& /*name*/) override { return vm::TenantId{++tenants_}; }
 
   std::unique_ptr<HostedApp> start(const AppVersion& version) override {
@@ -54,6 +56,7 @@ class RecordingHost final : public AppHost {
       return true;
     }
     void stop() override { host.note("stop " + label); }
+    void apply_limits(const AppLimits& limits) override { host.note("threads " + std::to_string(*limits.threads)); }
     RecordingHost& host;
     std::string label;
   };
@@ -111,7 +114,7 @@ TEST_F(Deploying, TheNewVersionServesWhileTheOldOneDrains) {
   requests_done.set_value();
   deployer_->undeploy("shop");
   EXPECT_THAT(host_.take_calls(),
-              testing::UnorderedElementsAre("release /shop", "drain one", "stop one", "drain two", "stop two"));
+              testing::UnorderedElementsAre("release shop", "drain one", "stop one", "drain two", "stop two"));
 }
 
 TEST_F(Deploying, UndeployLeavesNothingButAPendingUnload) {
@@ -129,6 +132,7 @@ TEST_F(Deploying, UndeployLeavesNothingButAPendingUnload) {
 TEST_F(Deploying, ARefusedVersionChangesNothing) {
   deploy("one");
   settings_.bundles.max_size = kib(1);
+  deployer_->reconfigure(settings_);
   EXPECT_THAT([&] { upload("shop", zip_of({{"label", "bad"}, {"fails", ""}})); }, is_refused(failed_to_start, "threw"));
   EXPECT_THAT([&] { upload("shop", "no zip"); }, is_refused(bad_bundle, "not a zip"));
   EXPECT_THAT([&] { upload("shop", std::string(1025, 'x')); }, is_refused(too_large, "over 1 KiB"));
@@ -171,6 +175,63 @@ TEST_F(Deploying, AStoredAppThatNoLongerStartsIsKeptAndCanBeReplaced) {
   const AppStatus app = deploy("two").app;
   EXPECT_EQ(app.serving()->number, 2);
   EXPECT_EQ(app.failure, "");
+}
+
+TEST_F(Deploying, RollbackStepsBackThroughABoundedHistory) {
+  for (const char* label : {"one", "two", "three", "four", "five"}) deploy(label);
+  EXPECT_THAT([&] { deployer_->roll_back("shop", 1); }, is_refused(conflict, "version 1 is not in its history"));
+  EXPECT_EQ(deployer_->roll_back("shop", std::nullopt).serving()->number, 4);
+  EXPECT_EQ(deployer_->roll_back("shop", 2).serving()->number, 2);
+  EXPECT_THAT([&] { deployer_->roll_back("shop", std::nullopt); }, is_refused(conflict, "no earlier version"));
+  restart();
+  expect_calls({"start two", "publish two"});
+}
+
+TEST_F(Deploying, ARollbackThatDoesNotStartChangesNothing) {
+  deploy("one");
+  deploy("two");
+  host_.refuses_all = true;
+  EXPECT_THAT([&] { deployer_->roll_back("shop", std::nullopt); }, is_refused(failed_to_start, "threw"));
+  EXPECT_EQ(deployer_->app("shop").serving()->number, 2);
+  EXPECT_EQ(store_.list().front().bundles.size(), 2);
+}
+
+TEST_F(Deploying, AStoppedAppStaysStoppedUntilItIsStartedOrReplaced) {
+  deploy("one");
+  EXPECT_EQ(deployer_->stop("shop").state, AppStatus::State::stopped);
+  restart();
+  expect_calls({});
+  EXPECT_THAT([&] { deployer_->reload("shop"); }, is_refused(conflict, "not running"));
+  for (int twice = 0; twice < 2; ++twice) EXPECT_EQ(deployer_->start("shop").state, AppStatus::State::running);
+  expect_calls({"start one", "publish one"});
+
+  deployer_->stop("shop");
+  deploy("two");
+  restart();
+  expect_calls({"start two", "publish two"});
+}
+
+TEST_F(Deploying, UnderTheRestartStrategyVersionsNeverOverlap) {
+  settings_.app_defaults.redeploy.strategy = RedeployStrategy::restart;
+  restart();
+  deploy("one");
+  deploy("two");
+  expect_calls({"start one", "publish one", "hold", "drain one", "stop one", "start two", "publish two", "resume"});
+  EXPECT_THAT([&] { upload("shop", "no zip"); }, is_refused(bad_bundle, "not a zip"));
+  expect_calls({});
+  EXPECT_THAT([&] { upload("shop", zip_of({{"label", "bad"}, {"fails", ""}})); }, is_refused(failed_to_start, "threw"));
+  expect_calls({"hold", "drain two", "stop two", "start bad", "start two", "publish two", "resume"});
+}
+
+TEST_F(Deploying, NewLimitsReachTheRunningAndTheStartingVersion) {
+  const auto limit_threads = [&](unsigned count) {
+    settings_.app_defaults.limits.threads = count;
+    deployer_->reconfigure(settings_);
+  };
+  host_.while_starting = [&] { limit_threads(5); };
+  deploy("one");
+  limit_threads(7);
+  expect_calls({"start one", "publish one", "threads 5", "threads 7"});
 }
 
 TEST_F(Deploying, ShutdownStopsTheAppsAndKeepsThemStored) {

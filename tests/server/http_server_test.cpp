@@ -10,6 +10,7 @@
 #include <future>
 #include <thread>
 
+#include "config/app_name.h"
 #include "server/hosting/router.h"
 #include "server/http/http_exchange.h"
 #include "server/worker_pool.h"
@@ -111,7 +112,7 @@ class Serving : public testing::Test {
     if (!server_) server_.emplace(ListenAddress{"127.0.0.1", 0}, settings_, 2).start(router_);
     const auto app = apps_.emplace_back(std::make_shared<FunctionApp>());
     app->on_request = std::move(on_request);
-    router_.publish(context_path, app);
+    router_.publish(app_name_for(context_path, {}), app);
     return *app;
   }
 
@@ -149,10 +150,10 @@ TEST_F(Serving, RoutesByTheLongestContextPath) {
   EXPECT_THAT(ask(request("GET /x/../sh%6fp;v=1/cart")), EndsWith("old"));
 
   const FunctionApp& new_shop = serve(says("new"), "/shop");
-  router_.withdraw("/shop", old_shop);
+  router_.withdraw("shop", old_shop);
   EXPECT_THAT(ask(request("GET /shop")), EndsWith("new"));
-  router_.set_reserved("/shop", true);
-  router_.withdraw("/shop", new_shop);
+  router_.set_reserved("shop", true);
+  router_.withdraw("shop", new_shop);
   EXPECT_THAT(ask(request("GET /shop/")), StartsWith("HTTP/1.1 503"));
 }
 
