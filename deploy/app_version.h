@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 
 #include "config/settings.h"
@@ -20,8 +21,13 @@ struct AppVersion {
   std::filesystem::path temp_folder;
   // For what outlives a version. It does not exist while an app's first version starts, nor once it is undeployed.
   std::filesystem::path state_folder;
+  std::filesystem::path log_file;  // for the app's output, shared by its versions; its folder exists
   AppSettings settings;
   vm::TenantId tenant = vm::TenantId::system;
+  // Says that the version cannot go on: it is stopped and, with `restart`, started again after a growing pause. One
+  // that is still starting is refused. May be called from any thread, at any time; does not block. The first call
+  // counts.
+  std::function<void(const std::string& reason, bool restart)> on_collapse;
 };
 
 }  // namespace insula

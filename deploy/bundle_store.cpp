@@ -44,6 +44,7 @@ BundleStore::BundleStore(const fs::path& data_dir) : root_{fs::absolute(data_dir
     check_format();
     fs::remove_all(work_);
     fs::create_directory(work_);
+    fs::create_directory(logs_);
     if (fs::create_directory(apps_)) sync_folder(root_);
   } catch (const fs::filesystem_error& error) {
     throw std::runtime_error{fmt::format("cannot use data_dir {}: {}", root_.string(), error.code().message())};

@@ -5,6 +5,7 @@
 //   apps/NAME/N.bundle   the bundle as it was uploaded; the greatest N is the app's version, the others its history
 //   apps/NAME/stopped    present while the app is not to run
 //   tags/NAME/TAG        a bundle that was deployed with a tag; it outlives the app
+//   logs/NAME.log        an app's output; it outlives the app
 //   work/                uploads and unpacked versions; emptied at each start
 //
 // Every change takes effect with one rename or unlink, so a crash leaves an app at its old version or its new one.
@@ -46,6 +47,7 @@ class BundleStore {
   // By name. Each has a bundle.
   std::vector<StoredApp> list() const;
   std::filesystem::path folder_of(const std::string& name) const { return apps_ / name; }
+  std::filesystem::path log_of(const std::string& name) const { return logs_ / (name + ".log"); }
 
   // A path under work/ that nothing else has.
   std::filesystem::path scratch_path(const std::string& label);
@@ -72,6 +74,7 @@ class BundleStore {
   const std::filesystem::path root_;
   const std::filesystem::path apps_ = root_ / "apps";
   const std::filesystem::path tags_ = root_ / "tags";
+  const std::filesystem::path logs_ = root_ / "logs";
   const std::filesystem::path work_ = root_ / "work";
   std::optional<OpenFile> lock_;
   std::atomic<std::uint64_t> scratch_paths_ = 0;

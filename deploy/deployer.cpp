@@ -4,16 +4,14 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <cassert>
 #include <cstring>
 #include <fstream>
-#include <shared_mutex>
 #include <thread>
 #include <utility>
 
 #include "config/app_name.h"
 #include "config/quantities.h"
-#include "deploy/deploy_error.h"
+#include "deploy/deployer_parts.h"
 #include "deploy/unpack.h"
 
 namespace insula {
@@ -21,6 +19,8 @@ namespace insula {
 namespace fs = std::filesystem;
 
 namespace {
+
+constexpr Duration drain_time_after_collapse = std::chrono::seconds{1};
 
 template <class Step>
 auto naming_disk_faults(Step step) {
@@ -38,20 +38,7 @@ void check_name(std::string_view name, std::string_view what) {
                     std::string{app_name_rule}};
 }
 
-DeployError not_running() { return {DeployError::Kind::conflict, "it is not running", "Start it first."}; }
-
-DeployError no_such_app() { return {DeployError::Kind::not_found, "there is no such app", "GET /apps lists them."}; }
-
-DeployError shutdown_error() {
-  return {DeployError::Kind::shutting_down, "the daemon is shutting down", "Try again when it is back."};
-}
-
 }  // namespace
-
-const VersionStatus* AppStatus::serving() const {
-  const auto found = std::ranges::find(versions, VersionState::serving, &VersionStatus::state);
-  return found == versions.end() ? nullptr : &*found;
-}
 
 Deployer::Upload Deployer::Upload::of_file(const fs::path& file) {
   const auto unreadable = [file] {
@@ -66,62 +53,6 @@ Deployer::Upload Deployer::Upload::of_file(const fs::path& file) {
   }};
 }
 
-struct Deployer::Version {
-  void move_to(VersionState next) {
-    [[maybe_unused]] const VersionState previous = state.exchange(next);
-    assert(can_move(previous, next));
-  }
-
-  AppVersion spec;
-  std::uint64_t bundle_size = 0;
-  std::chrono::system_clock::time_point deployed_at;
-  std::atomic<VersionState> state = VersionState::starting;
-  // These two belong to the thread that is moving the version on.
-  std::optional<ScratchPath> files;
-  std::unique_ptr<HostedApp> hosted;
-  std::shared_mutex inspection;  // shared by inspect(), and taken to stop the version
-};
-
-// The right to change one app. An app that is left with nothing stored goes with it.
-class Deployer::Change {
- public:
-  enum class Of { any_app, known_app, app_being_restored };
-
-  Change(Deployer& deployer, const std::string& name, Of of) : deployer_{deployer} {
-    const Lock lock{deployer.mutex_};
-    if (of != Of::app_being_restored) check(name, of);
-    entry_ = deployer.apps_.try_emplace(name).first;
-    app().busy = true;
-  }
-
-  ~Change() {
-    const Lock lock{deployer_.mutex_};
-    app().busy = false;
-    if (app().stored.empty()) deployer_.apps_.erase(entry_);
-  }
-
-  Change(const Change&) = delete;
-  Change& operator=(const Change&) = delete;
-
-  const std::string& name() const { return entry_->first; }
-  App& app() const { return entry_->second; }
-
- private:
-  void check(const std::string& name, Of of) const {
-    if (deployer_.shutting_down_) throw shutdown_error();
-    const auto found = deployer_.apps_.find(name);
-    if (found == deployer_.apps_.end()) {
-      if (of == Of::known_app) throw no_such_app();
-    } else if (found->second.busy) {
-      throw DeployError{DeployError::Kind::busy, "another change to this app is under way",
-                        "Try again when it is done."};
-    }
-  }
-
-  Deployer& deployer_;
-  std::map<std::string, App>::iterator entry_;
-};
-
 Deployer::Deployer(Settings settings, BundleStore& store, AppHost& host)
     : store_{store},
       host_{host},
@@ -135,7 +66,11 @@ Deployer::Deployer(Settings settings, BundleStore& store, AppHost& host)
   }
 }
 
-Deployer::~Deployer() { shut_down(); }
+Deployer::~Deployer() {
+  shut_down();
+  Lock lock{mutex_};
+  version_stopped_.wait(lock, [&] { return reviving_ == 0 && retiring_ == 0; });
+}
 
 // --- Starting --------------------------------------------------------------------------------------------------------
 
@@ -154,7 +89,7 @@ void Deployer::start_stored_apps() {
   restored_ = true;
 }
 
-void Deployer::restore(const std::string& name) { start_again({*this, name, Change::Of::app_being_restored}); }
+void Deployer::restore(const std::string& name) { start_again({*this, name, Change::Of::app_claimed}); }
 
 // For an app that should be running and is not. A failure is no caller's to answer for, so the app shows it.
 void Deployer::start_again(const Change& change) {
@@ -279,6 +214,7 @@ void Deployer::take_over(const Change& change, const VersionPtr& version, const 
   start_version(app, version);
   std::vector<StoredBundle> stored;
   try {
+    refuse_if_collapsed(*version);
     stored = naming_disk_faults([&] {
       if (app.is_stopped) store_.set_stopped(change.name(), false);
       return record();
@@ -302,8 +238,13 @@ Deployer::VersionPtr Deployer::unpack(const std::string& name, const StoredBundl
                    .folder = files / "app",
                    .temp_folder = files / "temp",
                    .state_folder = store_.folder_of(name),
+                   .log_file = store_.log_of(name),
                    .settings = settings_.app(name)};
   lock.unlock();
+  version->spec.on_collapse = [this, weak = std::weak_ptr{version}](const std::string& reason, bool restart) {
+    const VersionPtr collapsed = weak.lock();
+    if (collapsed && collapsed->state <= VersionState::serving) note_collapse(collapsed, reason, restart);
+  };
   version->bundle_size = bundle.size;
   version->deployed_at = bundle.deployed_at;
   fs::create_directories(version->spec.temp_folder);
@@ -324,6 +265,7 @@ void Deployer::start_version(App& app, const VersionPtr& version) {
     version->hosted = host_.start(version->spec);
   } catch (...) {
     unload(version);
+    refuse_if_collapsed(*version);  // which says more than the error that it caused
     throw;
   }
 }
@@ -338,8 +280,10 @@ void Deployer::switch_to(const Lock& held, App& app, const VersionPtr& version) 
   spdlog::info("{} version {} is serving at {}/", spec.name, spec.number, spec.context_path);
   app.failure.clear();
   app.is_stopped = false;
+  app.restart_due.reset();
   retire_in_background(held, std::exchange(app.serving, version));
   if (shutting_down_) retire_in_background(held, std::exchange(app.serving, nullptr));
+  if (app.serving && version->collapse) take_out_of_service(held, app);
 }
 
 void Deployer::reconfigure(Settings settings) {
@@ -360,6 +304,7 @@ AppStatus Deployer::stop(const std::string& name) {
     const Lock lock{mutex_};
     change.app().is_stopped = true;
     change.app().failure.clear();
+    change.app().restart_due.reset();
   }
   stop_all_versions(change.app());
   spdlog::info("{} is stopped", name);
@@ -372,6 +317,7 @@ void Deployer::undeploy(const std::string& name) {
   {
     const Lock lock{mutex_};
     change.app().stored.clear();
+    change.app().restart_due.reset();
   }
   host_.release(name);
   stop_all_versions(change.app());
@@ -389,6 +335,7 @@ void Deployer::stop_all_versions(App& app) {
 void Deployer::shut_down() {
   Lock lock{mutex_};
   shutting_down_ = true;
+  version_stopped_.notify_all();
   for (auto& [name, app] : apps_) retire_in_background(lock, std::exchange(app.serving, nullptr));
   version_stopped_.wait(lock, [&] { return retiring_ == 0; });
 }
@@ -396,8 +343,10 @@ void Deployer::shut_down() {
 void Deployer::retire_in_background(const Lock& /*held*/, VersionPtr version) {
   if (!version) return;
   version->move_to(VersionState::draining);
-  std::thread{[this, version = std::move(version)] {
-    retire(version);
+  Duration drain_time = version->spec.settings.redeploy.drain_time;
+  if (version->collapse) drain_time = std::min(drain_time, drain_time_after_collapse);
+  std::thread{[this, drain_time, version = std::move(version)] {
+    retire(version, drain_time);
     const Lock lock{mutex_};
     --retiring_;
     version_stopped_.notify_all();
@@ -405,9 +354,8 @@ void Deployer::retire_in_background(const Lock& /*held*/, VersionPtr version) {
   ++retiring_;
 }
 
-void Deployer::retire(const VersionPtr& version) {
+void Deployer::retire(const VersionPtr& version, Duration drain_time) {
   const AppVersion& spec = version->spec;
-  const Duration drain_time = spec.settings.redeploy.drain_time;
   if (!version->hosted->drain(std::chrono::steady_clock::now() + drain_time)) {
     spdlog::warn("{} version {} still has requests after its drain_time of {}; they are cut off", spec.name,
                  spec.number, to_string(drain_time));
@@ -431,78 +379,6 @@ void Deployer::unload(const VersionPtr& version) {
     version->move_to(VersionState::unloaded);
     --*pending;
   });
-}
-
-// --- Questions -------------------------------------------------------------------------------------------------------
-
-AppStatus Deployer::status_of(const std::string& name, const App& app) const {
-  const AppSettings& settings = settings_.app(name);
-  AppStatus status{.name = name, .failure = app.failure, .limits = settings.limits, .workers = settings.workers};
-  if (!app.stored.empty()) status.history.assign(app.stored.begin(), app.stored.end() - 1);
-  bool is_coming = false;
-  bool is_leaving = false;
-  for (const VersionPtr& version : app.versions) {
-    const VersionState state = version->state;
-    if (state == VersionState::unloaded) continue;
-    is_coming |= state == VersionState::starting;
-    is_leaving |= state == VersionState::draining || state == VersionState::stopping;
-    status.versions.push_back(
-        {version->spec.number, state, version->spec.tenant, version->bundle_size, version->deployed_at});
-  }
-  using enum AppStatus::State;
-  status.state = app.serving                        ? running
-                 : is_coming                        ? starting
-                 : is_leaving                       ? stopping
-                 : !app.failure.empty()             ? failed
-                 : app.is_stopped || shutting_down_ ? stopped
-                                                    : starting;
-  return status;
-}
-
-std::vector<AppStatus> Deployer::apps() const {
-  const Lock lock{mutex_};
-  std::vector<AppStatus> all;
-  all.reserve(apps_.size());
-  for (const auto& [name, app] : apps_) all.push_back(status_of(name, app));
-  return all;
-}
-
-AppStatus Deployer::app(const std::string& name) const {
-  const Lock lock{mutex_};
-  const auto found = apps_.find(name);
-  if (found == apps_.end()) throw no_such_app();
-  return status_of(name, found->second);
-}
-
-void Deployer::inspect(const std::string& name, const std::function<void(HostedApp&, const AppVersion&)>& look) const {
-  Lock lock{mutex_};
-  const auto found = apps_.find(name);
-  if (found == apps_.end()) throw no_such_app();
-  const VersionPtr version = found->second.serving;
-  if (!version) throw not_running();
-  const std::shared_lock inspected{version->inspection};  // free, as only a version that no longer serves is stopped
-  lock.unlock();
-  look(*version->hosted, version->spec);
-}
-
-BundleLimits Deployer::bundle_limits() const {
-  const Lock lock{mutex_};
-  return settings_.bundles;
-}
-
-DeployTotals Deployer::totals() const {
-  const Lock lock{mutex_};
-  return {totals_.succeeded, totals_.failed, *unloads_pending_};
-}
-
-bool Deployer::is_ready() const {
-  const Lock lock{mutex_};
-  return restored_ && !shutting_down_;
-}
-
-bool Deployer::is_shutting_down() const {
-  const Lock lock{mutex_};
-  return shutting_down_;
 }
 
 }  // namespace insula

@@ -27,11 +27,12 @@ struct VersionStatus {
 };
 
 struct AppStatus {
-  enum class State { starting, running, stopping, stopped, failed };
+  enum class State { starting, running, stopping, stopped, failed, restarting };
 
   std::string name;
   State state = State::starting;
-  std::string failure;                  // why the stored version did not start
+  std::string failure;                  // why the stored version did not start, or collapsed
+  std::uint64_t restarts = 0;           // after collapses
   std::vector<VersionStatus> versions;  // oldest first, until each is unloaded
   std::vector<StoredBundle> history;    // the earlier versions that a rollback can return to, oldest first
   AppLimits limits;
@@ -111,6 +112,9 @@ class Deployer {
     std::vector<StoredBundle> stored;  // empty until a version is on disk
     std::uint64_t last_number = 0;
     std::string failure;
+    std::optional<std::chrono::steady_clock::time_point> restart_due;
+    Duration back_off{};
+    std::uint64_t restarts = 0;
     bool is_stopped = false;
     bool busy = false;  // a change is under way, and only that change may remove the app
   };
@@ -131,9 +135,17 @@ class Deployer {
   void switch_to(const Lock& held, App& app, const VersionPtr& version);
   void stop_all_versions(App& app);
   void retire_in_background(const Lock& held, VersionPtr version);
-  void retire(const VersionPtr& version);
+  void retire(const VersionPtr& version, Duration drain_time);
   void stop_version(const VersionPtr& version);
   void unload(const VersionPtr& version);
+
+  // In deployer_collapse.cpp.
+  void note_collapse(const VersionPtr& version, const std::string& reason, bool restart);
+  void refuse_if_collapsed(const Version& version) const;
+  void take_out_of_service(const Lock& held, App& app);
+  void schedule_restart(const Lock& held, const std::string& name, App& app);
+  void restart_when_due(const std::string& name, std::chrono::steady_clock::time_point due);
+
   BundleLimits bundle_limits() const;
   AppStatus status_of(const std::string& name, const App& app) const;
 
@@ -148,6 +160,7 @@ class Deployer {
   std::map<std::string, App> apps_;
   DeployTotals totals_;
   unsigned retiring_ = 0;
+  unsigned reviving_ = 0;
   bool restored_ = false;
   bool shutting_down_ = false;
 };

@@ -51,7 +51,7 @@ json::object limits_document(const AppSettings& settings) {
 }
 
 json::object app_document(const AppStatus& app, const Settings& settings) {
-  constexpr std::array state_names{"starting", "running", "stopping", "stopped", "failed"};
+  constexpr std::array state_names{"starting", "running", "stopping", "stopped", "failed", "restarting"};
   json::array versions;
   for (const VersionStatus& version : app.versions) versions.push_back(version_document(version));
   json::object document{
@@ -60,6 +60,7 @@ json::object app_document(const AppStatus& app, const Settings& settings) {
       {"state", state_names[static_cast<std::size_t>(app.state)]},
       {"version", nullptr},
       {"versions", std::move(versions)},
+      {"restarts", app.restarts},
       {"limits", limits_document(settings.app(app.name))},
       {"usage", nullptr},
   };

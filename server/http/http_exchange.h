@@ -46,6 +46,9 @@ class HttpExchange final : public Exchange {
   // Gives a suspended exchange its `stopping` event, and aborts any other.
   void stop();
 
+  // When the request's head had been read.
+  std::chrono::steady_clock::time_point arrived() const { return arrived_; }
+
   std::string_view head() const override { return head_.text; }
   std::string_view method() const override { return head_.method(); }
   std::string_view path() const override { return head_.path; }

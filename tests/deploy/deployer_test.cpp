@@ -20,6 +20,7 @@ class RecordingHost final : public AppHost {
   std::unique_ptr<HostedApp> start(const AppVersion& version) override {
     const std::string label = contents_of(version.folder / "label");
     note("start " + label);
+    collapse = version.on_collapse;
     while_starting();
     if (refuses_all || std::filesystem::exists(version.folder / "fails")) {
       throw DeployError{DeployError::Kind::failed_to_start, "a listener threw"};
@@ -44,6 +45,7 @@ class RecordingHost final : public AppHost {
 
   std::function<void()> while_starting = [] {};
   std::function<void()> while_draining = [] {};
+  decltype(AppVersion::on_collapse) collapse;  // of the version that started last
   bool refuses_all = false;
 
  private:
@@ -91,6 +93,10 @@ class Deploying : public testing::Test {
   }
 
   Deployer::Deployed deploy(const std::string& label) { return upload("shop", zip_of({{"label", label}})); }
+
+  void await(AppStatus::State state) {
+    while (deployer_->app("shop").state != state) std::this_thread::sleep_for(Duration{5});
+  }
 
   void expect_calls(const std::vector<std::string>& calls) { EXPECT_EQ(host_.take_calls(), calls); }
 
@@ -232,6 +238,31 @@ TEST_F(Deploying, NewLimitsReachTheRunningAndTheStartingVersion) {
   deploy("one");
   limit_threads(7);
   expect_calls({"start one", "publish one", "threads 5", "threads 7"});
+}
+
+TEST_F(Deploying, AnAppThatExitsStaysDownWithItsReason) {
+  deploy("one");
+  host_.collapse("it called System.exit(3)", false);
+  host_.collapse("an echo", true);
+  await(AppStatus::State::failed);
+  EXPECT_EQ(deployer_->app("shop").failure, "it called System.exit(3)");
+  expect_calls({"start one", "publish one", "drain one", "stop one"});
+  EXPECT_EQ(deployer_->start("shop").failure, "");
+}
+
+TEST_F(Deploying, AnAppThatThrashesIsRestarted) {
+  deploy("one");
+  host_.collapse("it keeps running out of heap", true);
+  await(AppStatus::State::running);
+  EXPECT_EQ(deployer_->app("shop").restarts, 1);
+  expect_calls({"start one", "publish one", "drain one", "stop one", "start one", "publish one"});
+}
+
+TEST_F(Deploying, AVersionThatCollapsesAsItStartsIsRefused) {
+  deploy("one");
+  host_.while_starting = [&] { host_.collapse("it called System.exit(1)", false); };
+  EXPECT_THAT([&] { deploy("two"); }, is_refused(failed_to_start, "System.exit(1)"));
+  expect_calls({"start one", "publish one", "start two", "stop two"});
 }
 
 TEST_F(Deploying, ShutdownStopsTheAppsAndKeepsThemStored) {
