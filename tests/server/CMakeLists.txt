@@ -1,1 +1,1 @@
-insula_test(server . USES insula_server)
+insula_test(server . USES insula_server jvm)
