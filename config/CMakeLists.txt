@@ -1,4 +1,4 @@
 find_package(yaml-cpp REQUIRED)
 
 insula_library(. USES fmt::fmt)
-target_link_libraries(insula_config PRIVATE yaml-cpp)
+target_link_libraries(insula_config PRIVATE yaml-cpp crypt)

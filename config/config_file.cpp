@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "config/app_name.h"
+#include "config/password.h"
 #include "config/quantities.h"
 #include "config/yaml_value.h"
 
@@ -127,6 +128,11 @@ class Schema {
         {"limits", [&](Value v) { read_limits(v, s.limits); }},
         {"redeploy", [&](Value v) { read_redeploy(v, s.redeploy); }},
         {"workers", [&](Value v) { read_workers(v, s.workers); }},
+        {"default_encoding", [&](Value v) { s.default_encoding = v.choice<DefaultEncoding>({"utf-8", "none"}); }},
+        {"redirects", [&](Value v) { s.redirects = v.choice<Redirects>({"relative", "absolute"}); }},
+        {"users", [&](Value v) { read_users(v, s.users); }},
+        {"sessions", [&](Value v) { read_sessions(v, s.sessions); }},
+        {"forms", [&](Value v) { read_forms(v, s.forms); }},
         {"start_time", [&](Value v) { s.start_time = v.duration(one_millisecond); }},
     });
   }
@@ -170,6 +176,54 @@ class Schema {
     section.read_keys({
         {"strategy", [&](Value v) { s.strategy = v.choice<RedeployStrategy>({"overlap", "restart"}); }},
         {"drain_time", [&](Value v) { s.drain_time = v.duration(Duration::zero()); }},
+    });
+  }
+
+  static void read_users(Value section, std::map<std::string, User>& users) {
+    for (Value entry : section.entries()) {
+      User& user = users[entry.name()];
+      entry.read_keys({
+          {"password_hash", [&](Value v) { user.password_hash = password_hash(v); }},
+          {"roles",
+           [&](Value v) {
+             user.roles.clear();
+             for (Value role : v.items()) user.roles.push_back(role.text());
+           }},
+      });
+      if (user.password_hash.empty()) entry.refuse("the key \"password_hash\" is missing");
+    }
+  }
+
+  // The complaint does not repeat the value, which may be a password.
+  static std::string password_hash(Value value) {
+    if (!is_password_hash(value.text())) {
+      value.refuse("not a hash of a password. Make one with \"openssl passwd -6\", \"mkpasswd\" or \"htpasswd -nB\".");
+    }
+    return value.text();
+  }
+
+  static void read_sessions(Value section, SessionSettings& s) {
+    section.read_keys({
+        {"max", [&](Value v) { s.max = v.count(1); }},
+        {"redis", [&](Value v) { read_redis(v, s.redis ? *s.redis : s.redis.emplace()); }},
+    });
+  }
+
+  static void read_redis(Value section, RedisSettings& s) {
+    section.read_keys({
+        {"address", [&](Value v) { s.address = v.address(); }},
+        {"user", [&](Value v) { s.user = v.text(); }},
+        {"password", [&](Value v) { s.password = v.text(); }},
+        {"database", [&](Value v) { s.database = v.count(0); }},
+    });
+    if (s.address.port == 0) section.refuse("it needs an address, such as 127.0.0.1:6379");
+  }
+
+  static void read_forms(Value section, FormLimits& s) {
+    section.read_keys({
+        {"max_size", [&](Value v) { s.max_size = v.size(Bytes{0}); }},
+        {"max_parameters", [&](Value v) { s.max_parameters = v.count(1); }},
+        {"max_parts", [&](Value v) { s.max_parts = v.count(1); }},
     });
   }
 

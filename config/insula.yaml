@@ -51,6 +51,17 @@ app_defaults:                 # the same keys as an entry under apps
     max: 200                  # threads that serve the app's requests
     queue: 10000              # requests that may wait for one; further ones get 503
     idle_time: 30s            # after which an idle worker leaves
+  default_encoding: utf-8     # or none, which means ISO-8859-1, as on Tomcat 9
+  redirects: relative         # or absolute: sendRedirect adds the scheme and the host
+  forms:
+    max_size: 2m              # of a URL-encoded form, or of the text fields of a multipart one
+    max_parameters: 10000
+    max_parts: 1000
+  sessions:
+    max: 100000
+    # redis: {address: 127.0.0.1:6379, user: default, password: secret, database: 0}
+  users:                      # for BASIC and FORM login; "openssl passwd -6" makes a hash
+    # ann: {password_hash: $6$..., roles: [staff]}
 
 apps:
   # shop:

@@ -38,6 +38,8 @@ struct Network {
 
 enum class Collector { serial, parallel, cms, g1 };
 enum class Delegation { child_first, parent_first };
+enum class DefaultEncoding { utf_8, none };
+enum class Redirects { relative, absolute };
 enum class RedeployStrategy { overlap, restart };
 
 struct AppLimits {
@@ -64,6 +66,33 @@ struct WorkerSettings {
   bool operator==(const WorkerSettings&) const = default;
 };
 
+struct User {
+  std::string password_hash;  // as crypt(3) writes it
+  std::vector<std::string> roles;
+  bool operator==(const User&) const = default;
+};
+
+struct RedisSettings {
+  ListenAddress address;
+  std::string user = "default";
+  std::string password;
+  unsigned database = 0;
+  bool operator==(const RedisSettings&) const = default;
+};
+
+struct SessionSettings {
+  unsigned max = 100'000;
+  std::optional<RedisSettings> redis;
+  bool operator==(const SessionSettings&) const = default;
+};
+
+struct FormLimits {
+  Bytes max_size = mib(2);
+  unsigned max_parameters = 10'000;
+  unsigned max_parts = 1000;
+  bool operator==(const FormLimits&) const = default;
+};
+
 struct AppSettings {
   Delegation delegation = Delegation::child_first;
   std::vector<std::string> parent_first_packages;  // "org.slf4j": that package and those under it
@@ -71,6 +100,11 @@ struct AppSettings {
   AppLimits limits;
   RedeploySettings redeploy;
   WorkerSettings workers;
+  std::map<std::string, User> users;
+  SessionSettings sessions;
+  FormLimits forms;
+  DefaultEncoding default_encoding = DefaultEncoding::utf_8;
+  Redirects redirects = Redirects::relative;
   Duration start_time = std::chrono::minutes{10};
   bool operator==(const AppSettings&) const = default;
 };

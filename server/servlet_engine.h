@@ -9,8 +9,10 @@
 #include <vector>
 
 #include "config/settings.h"
+#include "deploy/app_host.h"
 #include "deploy/app_version.h"
 #include "server/exchange.h"
+#include "server/http/dispatcher.h"
 
 namespace insula {
 
@@ -37,6 +39,13 @@ class ServletApp {
 
   virtual void service(JNIEnv* env, Exchange& exchange) = 0;
   virtual void resume(JNIEnv* env, Exchange& exchange, ExchangeEvent event) = 0;
+
+  virtual SessionCensus sessions(JNIEnv* env) = 0;
+  virtual std::size_t expire_sessions(JNIEnv* env, Duration idle) = 0;
+
+  // These two come from any thread, and run no Java.
+  virtual std::shared_ptr<const Reply> ready_reply(const Exchange& exchange) const = 0;  // null if it needs a worker
+  virtual bool holds_session_of(const Exchange& exchange) const = 0;
 
   // Destroys what start() made and deletes every global reference into the app. Requests that outlasted the drain time
   // may still be inside service(), with their connections closed.

@@ -40,6 +40,8 @@ void fill(Servlet& into, const Servlet& lower) {
   fill(into.load_on_startup, lower.load_on_startup);
   fill(into.enabled, lower.enabled);
   fill(into.multipart, lower.multipart);
+  fill(into.role_links, lower.role_links);
+  fill(into.run_as, lower.run_as);
 }
 
 void fill(EnvEntry& into, const EnvEntry& lower) {
@@ -140,7 +142,8 @@ void merge(Descriptor& into, const Descriptor& lower) {
   if (into.session_tracking.empty()) into.session_tracking = lower.session_tracking;
   append(into.constraints, lower.constraints);
   into.deny_uncovered_methods |= lower.deny_uncovered_methods;
-  fill(into.basic_realm, lower.basic_realm);
+  fill(into.roles, lower.roles);
+  fill(into.login, lower.login);
   into.warnings.insert(lower.warnings.begin(), lower.warnings.end());
 }
 

@@ -36,6 +36,8 @@ struct Servlet : Component {
   std::optional<int> load_on_startup;
   std::optional<bool> enabled;
   std::optional<Multipart> multipart;
+  TextMap role_links;  // the app's roles, by the names that its code uses
+  std::optional<std::string> run_as;
 };
 
 struct ServletMapping {
@@ -59,7 +61,15 @@ struct Constraint {
   Names methods;  // none means all but the omitted ones
   Names omitted_methods;
   Access access = Access::anybody;
+  Names roles;
   bool needs_tls = false;
+};
+
+struct Login {
+  std::string method;  // BASIC or FORM
+  std::string realm;
+  std::string page;
+  std::string error_page;
 };
 
 // The names and the texts of a <jsp-property-group>'s children.
@@ -125,7 +135,8 @@ struct Descriptor {
 
   std::vector<Constraint> constraints;
   bool deny_uncovered_methods = false;
-  std::optional<std::string> basic_realm;  // set if the app asks for BASIC login
+  Names roles;
+  std::optional<Login> login;
 
   // What it asks for that Insula does not do: "<ejb-ref> in WEB-INF/web.xml has no effect: ...".
   std::set<std::string> warnings;

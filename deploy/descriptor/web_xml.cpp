@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 
 #include "deploy/descriptor/xml_element.h"
@@ -33,6 +34,10 @@ void read_servlet(const XmlElement& element, Descriptor& into) {
   Servlet& servlet = read_component(element, "servlet", into.servlets);
   servlet.jsp_file = element.text_of("jsp-file").value_or("");
   servlet.enabled = element.flag_of("enabled");
+  servlet.run_as = element.child("run-as").text_of("role-name");
+  for (const XmlElement& each : element.children("security-role-ref")) {
+    if (const auto link = each.text_of("role-link")) servlet.role_links[each.required("role-name")] = *link;
+  }
   if (element.child("load-on-startup")) servlet.load_on_startup = element.number_of<int>("load-on-startup").value_or(0);
   if (const XmlElement config = element.child("multipart-config")) {
     servlet.multipart = {
@@ -149,6 +154,7 @@ void read_constraint(const XmlElement& element, Descriptor& into) {
           .methods = collection.texts_of("http-method"),
           .omitted_methods = collection.texts_of("http-method-omission"),
           .access = auth ? with_auth : Access::anybody,
+          .roles = auth.texts_of("role-name"),
           .needs_tls = !guarantee.empty() && guarantee.front() != "NONE",
       });
     }
@@ -156,8 +162,23 @@ void read_constraint(const XmlElement& element, Descriptor& into) {
 }
 
 void read_login_config(const XmlElement& element, Descriptor& into) {
-  if (element.text_of("auth-method") == "BASIC") {
-    into.basic_realm = element.text_of("realm-name").value_or("Authentication required");
+  Login login{.method = element.text_of("auth-method").value_or("NONE"),
+              .realm = element.text_of("realm-name").value_or("Authentication required")};
+  std::ranges::transform(login.method, login.method.begin(), [](unsigned char c) { return std::toupper(c); });
+  if (login.method == "FORM") {
+    const XmlElement form = element.child("form-login-config");
+    if (!form) element.reject("FORM login needs a <form-login-config>");
+    login.page = form.required("form-login-page");
+    login.error_page = form.required("form-error-page");
+    if (!login.page.starts_with('/') || !login.error_page.starts_with('/')) {
+      form.reject("the pages of <form-login-config> must start with a slash");
+    }
+  }
+  if (login.method == "BASIC" || login.method == "FORM") {
+    into.login = std::move(login);
+  } else if (login.method != "NONE") {
+    into.warnings.insert(fmt::format("{} login in {} is not supported, so what needs a role is closed to all",
+                                     login.method, into.origin));
   }
 }
 
@@ -221,7 +242,7 @@ const std::map<std::string_view, ElementReader>& element_readers() {
       {"distributable", ignore_element},
       {"module-name", ignore_element},
       {"default-context-path", ignore_element},
-      {"security-role", ignore_element},
+      {"security-role", [](In in, Out out) { out.roles.push_back(in.required("role-name")); }},
   };
   return readers;
 }
@@ -232,6 +253,19 @@ void read_root_attributes(const XmlElement& root, Descriptor& into) {
     std::from_chars(&version[0], &version[1], into.major_version);
     std::from_chars(&version[2], version.data() + version.size(), into.minor_version);
   }
+}
+
+// Before 2.4, the document type gave the version. 2.2 let a path do without its first slash.
+void apply_doctype(std::string_view doctype, Descriptor& into) {
+  const bool is_2_2 = doctype.find("Web Application 2.2") != std::string_view::npos;
+  if (!is_2_2 && doctype.find("Web Application 2.3") == std::string_view::npos) return;
+  into.major_version = 2;
+  into.minor_version = is_2_2 ? 2 : 3;
+  const auto complete = [&](std::string& pattern) {
+    if (is_2_2 && !pattern.starts_with('/') && !pattern.starts_with("*.")) pattern.insert(0, 1, '/');
+  };
+  for (ServletMapping& each : into.servlet_mappings) complete(each.pattern);
+  for (Constraint& each : into.constraints) complete(each.pattern);
 }
 
 }  // namespace
@@ -251,6 +285,7 @@ Descriptor parse_web_xml(std::string_view text, const std::string& origin, XmlKi
       warn_of(element, descriptor, "it is unknown or not supported");
     }
   }
+  if (root.attribute("version").empty()) apply_doctype(file.doctype(), descriptor);
   return descriptor;
 }
 

@@ -23,8 +23,9 @@ XmlFile::XmlFile(std::string_view text, std::string origin) : origin_(std::move(
 
   // Ignoring an entity could drop a part of the descriptor, a security constraint among them.
   for (const pugi::xml_node node : document_.children()) {
-    if (node.type() == pugi::node_doctype &&
-        std::string_view(node.value()).find("<!ENTITY") != std::string_view::npos) {
+    if (node.type() != pugi::node_doctype) continue;
+    doctype_ = node.value();
+    if (doctype_.find("<!ENTITY") != std::string::npos) {
       reject(node.offset_debug(), "XML entity declarations are not supported");
     }
   }

@@ -52,12 +52,14 @@ class XmlFile {
   XmlFile(std::string_view text, std::string origin);
 
   XmlElement root() const { return {*this, document_.document_element()}; }
+  const std::string& doctype() const { return doctype_; }  // empty if it has none
   const std::string& origin() const { return origin_; }
   std::string place(std::ptrdiff_t offset) const;
   [[noreturn]] void reject(std::ptrdiff_t offset, const std::string& cause) const;
 
  private:
   std::string origin_;
+  std::string doctype_;
   std::vector<std::ptrdiff_t> line_starts_;
   pugi::xml_document document_;
 };

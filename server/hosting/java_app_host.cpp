@@ -19,6 +19,9 @@ class RoutedVersion final : public HostedApp {
 
   void stop() override { running_->stop(); }
 
+  SessionCensus sessions() override { return running_->sessions(); }
+  std::size_t expire_sessions(Duration idle) override { return running_->expire_sessions(idle); }
+
  private:
   Router& router_;
   const std::shared_ptr<RunningVersion> running_;

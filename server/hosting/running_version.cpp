@@ -17,6 +17,9 @@ constexpr Duration moment_to_react = std::chrono::seconds{2};
 // How long its listeners and destroy() methods get.
 constexpr Duration time_to_stop = std::chrono::seconds{60};
 
+// How long a question about its sessions may take.
+constexpr Duration time_to_answer = std::chrono::seconds{20};
+
 // A worker serves one version for its whole life.
 thread_local JNIEnv* worker_env = nullptr;
 
@@ -116,6 +119,10 @@ void RunningVersion::cancel_tasks() {
 // --- Exchanges -------------------------------------------------------------------------------------------------------
 
 void RunningVersion::accept(const std::shared_ptr<HttpExchange>& exchange) {
+  if (const auto reply = app_->ready_reply(*exchange)) {
+    metrics_->record(reply->status, std::chrono::steady_clock::now() - exchange->arrived());
+    return exchange->reply(*reply);
+  }
   {
     const std::lock_guard lock{mutex_};
     exchanges_.insert(exchange);
@@ -132,6 +139,23 @@ void RunningVersion::ended(HttpExchange& exchange) {
 bool RunningVersion::wait_until_idle(Deadline deadline) {
   std::unique_lock lock{mutex_};
   return went_idle_.wait_until(lock, deadline, [&] { return exchanges_.empty(); });
+}
+
+// --- Sessions --------------------------------------------------------------------------------------------------------
+
+template <typename Result>
+Result RunningVersion::ask(std::function<Result(JNIEnv*)> question) {
+  const auto answer = std::make_shared<Result>();
+  const auto asked = run_urgently([this, question = std::move(question), answer] { *answer = question(java()); });
+  return asked.wait_for(time_to_answer) == std::future_status::ready ? std::move(*answer) : Result{};
+}
+
+SessionCensus RunningVersion::sessions() {
+  return ask<SessionCensus>([this](JNIEnv* env) { return app_->sessions(env); });
+}
+
+std::size_t RunningVersion::expire_sessions(Duration idle) {
+  return ask<std::size_t>([this, idle](JNIEnv* env) { return app_->expire_sessions(env, idle); });
 }
 
 // --- The engine's tasks ----------------------------------------------------------------------------------------------

@@ -36,6 +36,11 @@ class RunningVersion final : public Router::Destination,
   const AppVersion& version() const { return version_; }
 
   void accept(const std::shared_ptr<HttpExchange>& exchange) override;
+  bool holds_session_of(const Exchange& exchange) const override { return app_->holds_session_of(exchange); }
+
+  // These give nothing if Java does not answer in time.
+  SessionCensus sessions();
+  std::size_t expire_sessions(Duration idle);
 
   bool admit(ExchangeHandler::Task task) override { return pool_->try_submit(std::move(task)); }
   bool readmit(ExchangeHandler::Task task) override { return pool_->submit(std::move(task)); }
@@ -57,6 +62,8 @@ class RunningVersion final : public Router::Destination,
   void run_worker(const std::function<void()>& work);
   void run_task(const AppWorkers::Task& task);
   std::shared_future<void> run_urgently(std::function<void()> step);
+  template <typename Result>
+  Result ask(std::function<Result(JNIEnv*)> question);
   void cut_off_exchanges();
   void cancel_tasks();
 

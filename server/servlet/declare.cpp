@@ -1,6 +1,9 @@
 #include "server/servlet/declare.h"
 
+#include <algorithm>
+
 #include "loaders/jni.h"
+#include "server/servlet/natives.h"
 
 namespace insula::servlet {
 namespace {
@@ -52,6 +55,8 @@ void declare_servlets(const Declarer& say, const Descriptor& app) {
   for (const descriptor::Servlet& each : app.servlets) {
     say("servlet", each.name, each.class_name, each.jsp_file, each.load_on_startup.value_or(-1), each.async == true);
     for (const auto& [name, value] : each.parameters) say("servletParameter", each.name, name, value);
+    for (const auto& [name, role] : each.role_links) say("roleLink", each.name, name, role);
+    if (each.run_as) say("runAs", each.name, *each.run_as);
     if (const auto& config = each.multipart) {
       say("multipart", each.name, config->location, config->max_file_size, config->max_request_size,
           config->file_size_threshold);
@@ -94,10 +99,13 @@ void declare_sessions(const Declarer& say, const Descriptor& app) {
 
 void declare_security(const Declarer& say, const Descriptor& app) {
   for (const descriptor::Constraint& each : app.constraints) {
-    say("constraint", each.pattern, each.methods, each.omitted_methods, static_cast<jint>(each.access), each.needs_tls);
+    say("constraint", each.pattern, each.methods, each.omitted_methods, static_cast<jint>(each.access), each.roles,
+        each.needs_tls);
   }
   if (app.deny_uncovered_methods) say("denyUncoveredMethods");
-  if (app.basic_realm) say("basicRealm", *app.basic_realm);
+  say("roles", app.roles);
+  if (app.login && app.login->method == "BASIC") say("basicLogin", app.login->realm);
+  if (app.login && app.login->method == "FORM") say("formLogin", app.login->page, app.login->error_page);
 }
 
 }  // namespace
@@ -114,6 +122,22 @@ void declare(JNIEnv* env, jobject declarations, const descriptor::WebModule& mod
   for (const std::string& name : module.descriptor.listeners) say("listener", name);
   for (const descriptor::Initializer& each : module.initializers) say("initializer", each.class_name, each.handled);
   if (module.ordered_jars) say("orderedLibraries", *module.ordered_jars);
+}
+
+void configure(JNIEnv* env, jobject declarations, const AppVersion& version) {
+  const Declarer say(env, declarations);
+  const AppSettings& settings = version.settings;
+  const auto capped = [](std::uint64_t limit) { return static_cast<jint>(std::min(limit, gib(1).count)); };
+  say("limits", capped(settings.forms.max_size.count), capped(settings.forms.max_parameters),
+      capped(settings.forms.max_parts), capped(settings.sessions.max));
+  if (settings.default_encoding == DefaultEncoding::none) say("noDefaultEncoding");
+  if (settings.redirects == Redirects::absolute) say("absoluteRedirects");
+  for (const auto& [name, user] : settings.users) say("user", name, user.password_hash, user.roles);
+  if (settings.sessions.redis) {
+    say("redisSessions", redis_handle(*settings.sessions.redis));
+  } else {
+    say("localSessions", version.state_folder.native());
+  }
 }
 
 }  // namespace insula::servlet

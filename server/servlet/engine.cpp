@@ -44,6 +44,7 @@ class JavaServletEngine final : public ServletEngine {
     for (const auto& jar : shared.sources()) inherited_.add(jar);
     servlet::register_exchange_natives(env, engine_);
     servlet::register_host_natives(env, engine_);
+    servlet::register_redis_natives(env, engine_);
   }
 
   std::unique_ptr<ServletApp> create_app(const AppVersion& version, AppWorkers& workers) override {

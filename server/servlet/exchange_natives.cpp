@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "server/servlet/natives.h"
+#include "server/servlet/recent_files.h"
 
 namespace insula::servlet {
 namespace {
@@ -43,12 +44,6 @@ auto transfer(JNIEnv* env, jlong id, Body body) {
       return Result();
     }
   });
-}
-
-std::string copy_of(JNIEnv* env, jbyteArray array) {
-  std::string bytes(array == nullptr ? 0 : env->GetArrayLength(array), '\0');
-  if (!bytes.empty()) env->GetByteArrayRegion(array, 0, std::ssize(bytes), reinterpret_cast<jbyte*>(bytes.data()));
-  return bytes;
 }
 
 // Gives `write` all but the last piece, which may be empty, and that to `last`.
@@ -129,12 +124,18 @@ class ServedFile {
   int descriptor_;
 };
 
-void exchange_finish_with_file(JNIEnv* env, jclass, jlong id, jstring path, jlong offset, jlong length) {
+void exchange_finish_with_file(JNIEnv* env, jclass, jlong id, jstring path, jlong offset, jlong length, jlong version,
+                               jbyteArray fields_to_repeat) {
   transfer(env, id, [&](Exchange& exchange) {
     const ServedFile file(jni::to_utf8(env, path));
     // A small file shares a packet with the head.
     TransferBuffer buffer;
     if (length <= transfer_size && ::pread(file.descriptor(), buffer.data(), length, offset) == length) {
+      if (fields_to_repeat != nullptr) {
+        RecentFiles::instance().remember(
+            version, exchange.path(),
+            {.status = 200, .fields = copy_of(env, fields_to_repeat), .body = std::string(buffer.data(), length)});
+      }
       return exchange.finish(std::span(buffer).first(length), {});
     }
     exchange.send_file(file.descriptor(), offset, length);
@@ -196,7 +197,7 @@ void register_exchange_natives(JNIEnv* env, const loaders::Loader& engine) {
                             jni::native("respond", "(JI[BJ)V", exchange_respond),
                             jni::native("write", "(J[BII)V", exchange_write),
                             jni::native("finish", "(J[BI[B)V", exchange_finish),
-                            jni::native("finishWithFile", "(JLjava/lang/String;JJ)V", exchange_finish_with_file),
+                            jni::native("finishWithFile", "(JLjava/lang/String;JJJ[B)V", exchange_finish_with_file),
                             jni::native("bodyFinished", "(J)Z", exchange_body_finished),
                             jni::native("trailers", "(J)Ljava/lang/String;", exchange_trailers),
                             jni::native("ip", "(JZ)Ljava/lang/String;", exchange_ip),

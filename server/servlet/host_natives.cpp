@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "config/password.h"
 #include "server/http/request_parser.h"
 #include "server/servlet/natives.h"
 
@@ -19,12 +20,20 @@ void host_submit(JNIEnv*, jclass, jlong id, jlong delay_millis, jlong task) {
   if (const auto queue = task_queues().find(id)) queue->submit(Duration{delay_millis}, task);
 }
 
+void host_route_session(JNIEnv* env, jclass, jlong id, jstring session, jboolean is_here) {
+  if (const auto queue = task_queues().find(id)) queue->session_ids.set(jni::to_utf8(env, session), is_here != 0);
+}
+
 jstring host_new_token(JNIEnv* env, jclass) {
   return jni::guarded(env, [&] {
     std::array<unsigned char, 16> bytes{};
     if (RAND_bytes(bytes.data(), bytes.size()) != 1) throw std::runtime_error("the system gives no random bytes");
     return env->NewStringUTF(fmt::format("{:02X}", fmt::join(bytes, "")).c_str());
   });
+}
+
+jboolean host_password_matches(JNIEnv* env, jclass, jbyteArray password, jstring hash) {
+  return jni::guarded(env, [&] { return password_matches(copy_of(env, password), jni::to_utf8(env, hash)); });
 }
 
 jstring host_server_info(JNIEnv* env, jclass) { return env->NewStringUTF("Insula/" INSULA_VERSION); }
@@ -50,7 +59,9 @@ void register_host_natives(JNIEnv* env, const loaders::Loader& engine) {
                         {
                             jni::native("log", "(ILjava/lang/String;Ljava/lang/String;)V", host_log),
                             jni::native("submit", "(JJJ)V", host_submit),
+                            jni::native("routeSession", "(JLjava/lang/String;Z)V", host_route_session),
                             jni::native("newToken", "()Ljava/lang/String;", host_new_token),
+                            jni::native("passwordMatches", "([BLjava/lang/String;)Z", host_password_matches),
                             jni::native("serverInfo", "()Ljava/lang/String;", host_server_info),
                             jni::native("reasonPhrase", "(I)Ljava/lang/String;", host_reason_phrase),
                         });

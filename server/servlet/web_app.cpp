@@ -9,6 +9,7 @@
 #include "deploy/deploy_error.h"
 #include "server/servlet/declare.h"
 #include "server/servlet/natives.h"
+#include "server/servlet/recent_files.h"
 
 namespace insula::servlet {
 namespace {
@@ -95,8 +96,8 @@ class WebApp final : public ServletApp {
       if (bytes == nullptr) return false;
       env->SetByteArrayRegion(bytes, 0, head_size, reinterpret_cast<const jbyte*>(head.data()));
       env->SetByteArrayRegion(bytes, head_size, path_size, reinterpret_cast<const jbyte*>(path.data()));
-      const jboolean waits =
-          env->CallBooleanMethod(app, java_.service, handle, bytes, head_size, length ? jlong(*length) : jlong{-1});
+      const jboolean waits = env->CallBooleanMethod(app, java_.service, handle, bytes, head_size,
+                                                    length ? jlong(*length) : jlong{-1}, exchange.is_secure());
       env->DeleteLocalRef(bytes);
       return waits;
     });
@@ -115,6 +116,35 @@ class WebApp final : public ServletApp {
     const std::lock_guard lock(mutex_);
     suspended_.erase(handle);
   }
+
+  SessionCensus sessions(JNIEnv* env) override {
+    const jni::LocalFrame frame(env);
+    std::vector<jlong> millis(1);
+    with_app(env, [&](jobject app) {
+      if (auto* const times = static_cast<jlongArray>(env->CallObjectMethod(app, java_.session_census))) {
+        millis.resize(env->GetArrayLength(times));
+        env->GetLongArrayRegion(times, 0, static_cast<jsize>(millis.size()), millis.data());
+      }
+      return false;
+    });
+    return {Duration{millis.front()}, {millis.begin() + 1, millis.end()}};
+  }
+
+  std::size_t expire_sessions(JNIEnv* env, Duration idle) override {
+    jint count = 0;
+    with_app(env, [&](jobject app) {
+      count = env->CallIntMethod(app, java_.expire_sessions, jlong{idle.count()});
+      return false;
+    });
+    return count;
+  }
+
+  std::shared_ptr<const Reply> ready_reply(const Exchange& exchange) const override {
+    const auto reply = RecentFiles::instance().find(tasks_handle_, exchange);
+    return reply && !holds_session_of(exchange) ? reply : nullptr;  // even a request for a file keeps a session alive
+  }
+
+  bool holds_session_of(const Exchange& exchange) const override { return tasks_->session_ids.has_one_of(exchange); }
 
   void stop(JNIEnv* env) override {
     call(env, java_.stop);
@@ -142,6 +172,7 @@ class WebApp final : public ServletApp {
     jni::check(env);
     jobject declarations = env->CallObjectMethod(app, java_.declarations);
     jni::check(env);
+    configure(env, declarations, version_);
     declare(env, declarations, module);
 
     const std::lock_guard lock(mutex_);
@@ -209,9 +240,11 @@ WebAppClass::WebAppClass(JNIEnv* env, const loaders::Loader& engine)
       start(jni::method(env, type.as_class(), "start", "()Ljava/lang/String;")),
       stop(jni::method(env, type.as_class(), "stop", "()V")),
       enter(jni::method(env, type.as_class(), "enter", "()V")),
-      service(jni::method(env, type.as_class(), "service", "(J[BIJ)Z")),
+      service(jni::method(env, type.as_class(), "service", "(J[BIJZ)Z")),
       resume(jni::method(env, type.as_class(), "resume", "(JI)Z")),
-      run_task(jni::method(env, type.as_class(), "runTask", "(J)V")) {}
+      run_task(jni::method(env, type.as_class(), "runTask", "(J)V")),
+      session_census(jni::method(env, type.as_class(), "sessionCensus", "()[J")),
+      expire_sessions(jni::method(env, type.as_class(), "expireSessions", "(J)I")) {}
 
 std::unique_ptr<ServletApp> make_web_app(const WebAppClass& java, const loaders::Loader& parent,
                                          const AppVersion& version, descriptor::WebModule module, AppWorkers& workers) {

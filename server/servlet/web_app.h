@@ -22,6 +22,8 @@ struct WebAppClass {
   jmethodID service;
   jmethodID resume;
   jmethodID run_task;
+  jmethodID session_census;
+  jmethodID expire_sessions;
 };
 
 // Everything but `module` must outlive the app.

@@ -26,8 +26,9 @@ def pack(entries: Mapping[str, bytes]) -> bytes:
     return packed.getvalue()
 
 
-def site_war(extra: Mapping[str, bytes] | None = None) -> bytes:
-    entries = {name: data for name, data in built_entries().items() if not name.startswith("WEB-INF/classes/lib/")}
+def site_war(extra: Mapping[str, bytes] | None = None, without: str = "") -> bytes:
+    entries = {name: data for name, data in built_entries().items()
+               if not name.startswith("WEB-INF/classes/lib/") and name != without}
     entries["WEB-INF/classes/META-INF/services/jakarta.servlet.ServletContainerInitializer"] = b"site.Setup"
     return pack({**entries, **(extra or {})})
 

@@ -15,8 +15,12 @@ LARGE = "".join(f"{n:09}\n" for n in range(20_000))
 class Servlets(SharedDaemon):
     @classmethod
     def setUpClass(cls):
-        files = {"large.csv": LARGE.encode(), "vault/index.html": b"secret", "é ü.css": b"p {}"}
-        cls.make_daemon(app_defaults={"redeploy": {"drain_time": "100ms"}}).start().deploy("site", site_war(files))
+        files = {"large.csv": LARGE.encode(), "vault/index.html": b"secret", "é ü.css": b"p {}",
+                 "filtered.txt": b""}
+        daemon = cls.make_daemon(app_defaults={"redeploy": {"drain_time": "100ms"}},
+                                 apps={"strict": {"default_encoding": "none", "redirects": "absolute"}}).start()
+        daemon.deploy("site", site_war(files))
+        daemon.deploy("strict", site_war())
 
     def statuses(self, *paths):
         return [self.send(path).status for path in paths]
@@ -50,6 +54,9 @@ class Servlets(SharedDaemon):
         self.assertEqual(self.send("/digits.txt").status, 200)
         wait_until(lambda: self.daemon.metric("insula_unloads_pending") == 0, "it is unloaded")
 
+    def test_a_listener_that_code_has_added_cannot_configure_the_app(self):
+        self.assertEqual(self.events("restricted"), ["restricted/site"])
+
     def test_logged_text_cannot_forge_an_entry(self):
         self.send("/do/log?v=first%0Aforged%1B")
         self.assertIn("first\n    forged\\x1b", self.daemon.log())
@@ -62,6 +69,14 @@ class Servlets(SharedDaemon):
                             "/": "CONTEXT_ROOT  /"}.items():
             self.assert_echo(self.send(path), {"route": route})
         self.assertEqual(self.send("?a=1").headers["Location"], "/site/?a=1")
+
+    def test_a_descriptor_of_servlet_2_2_needs_no_slash(self):
+        descriptor = (b'<!DOCTYPE web-app PUBLIC "-//Sun Microsystems, Inc.//DTD Web Application 2.2//EN" "a.dtd"><web-app>'
+                      b"<servlet><servlet-name>echo</servlet-name><servlet-class>site.Echo</servlet-class></servlet>"
+                      b"<servlet-mapping><servlet-name>echo</servlet-name><url-pattern>old</url-pattern></servlet-mapping>"
+                      b"</web-app>")
+        self.daemon.deploy("ancient", site_war({"WEB-INF/web.xml": descriptor}))
+        self.assert_echo(self.daemon.get("/ancient/old"), {"route": "EXACT /old null"})
 
     def test_filters_run_by_pattern_then_by_name(self):
         self.assert_echo(self.send("/echo"), {"trail": "early late named"})
@@ -124,6 +139,22 @@ class Servlets(SharedDaemon):
         self.assertEqual((reply.headers["X-Value"], reply.headers["X-Forged"]), ("a  X-Forged: b", None))
         self.assertIsNone(self.send("/do/response/cookie?v=a;Domain=b").headers["Set-Cookie"])
 
+    def test_a_cookie_is_deleted_by_its_date_alone(self):
+        self.assertEqual(self.send("/do/response/expired-cookie").headers["Set-Cookie"],
+                         "c=; Expires=Thu, 01 Jan 1970 00:00:00 GMT")
+
+    def test_the_default_encoding_is_a_setting(self):
+        for path, expected in {"/site/do/encodings?v=ja": "UTF-8 UTF-8", "/strict/do/encodings?v=en": "null ISO-8859-1",
+                               "/strict/do/encodings?v=ja": "null Shift_JIS"}.items():
+            self.assertEqual(self.daemon.get(path).headers["X-Value"], expected)
+
+    def test_redirects_are_completed_only_on_request(self):
+        self.assertEqual(self.send("/do/response/redirect?v=../a").headers["Location"], "../a")
+        origin = f"http://127.0.0.1:{self.daemon.port}"
+        for given, expected in {"../a?b=../c": origin + "/strict/do/a?b=../c", "/a": origin + "/a", "mailto:a": "mailto:a",
+                                "?a": origin + "/strict/do/response/redirect?a", "//a.test/b": "http://a.test/b"}.items():
+            self.assertEqual(self.daemon.get("/strict/do/response/redirect?v=" + given).headers["Location"], expected)
+
     def test_trailers(self):
         wire = self.daemon.connect(self.daemon.port)
         wire.sendall(b"GET /site/do/response/trailers HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\r\n")
@@ -177,7 +208,7 @@ class Servlets(SharedDaemon):
         self.assertEqual(self.statuses("/echo/staff", "/echo/%73taff//a", "/guarded", "/vault/"), [403] * 4)
         self.assertEqual(self.statuses("/echo/staff/lobby", "/echo/pay"), [200] * 2)
         self.assertEqual(self.send("/echo/pay", b"").status, 403)
-        self.assertIn("login is not supported", self.daemon.log())
+        self.assertIn("gives it no users", self.daemon.log())
 
     # Sessions
 
@@ -213,6 +244,9 @@ class Servlets(SharedDaemon):
                              {"type": "ASYNC", "?added": "[1]", "async.path_info": "/async/dispatch"})
         self.assertEqual(self.events("thread"), ["thread:complete"] * 30)
 
+    def test_dispatching_a_forwarded_request_keeps_the_forwards_parameters(self):
+        self.assertIn("ASYNC inner", self.send("/do/dispatch/forward?v=/do/later%3Fv=inner").text)
+
     def test_timeouts_and_failures_reach_the_listeners(self):
         self.assertEqual(self.send("/do/async/rescue").text, "rescued")
         for how, first in (("expire", "timeout"), ("throw", "error"), ("task-throws", "error")):
@@ -240,6 +274,15 @@ class Servlets(SharedDaemon):
         self.assertEqual(self.statuses("/WEB-INF/hidden.txt", "/web-inf/a.do", "/WEB-INF", "/page.jsp/", "/a.jsp"),
                          [404] * 5)
         self.assertEqual(self.statuses("/page.jsp", "/page.jsp;a"), [501] * 2)
+
+    def test_a_file_is_repeated_from_memory_only_briefly_and_never_past_a_filter(self):
+        self.send("/do/write/news.txt?v=old")
+        first, second = self.send("/news.txt"), self.send("/news.txt")
+        del first.headers["Date"], second.headers["Date"]
+        self.assertEqual((second.text, sorted(second.headers.items())), ("old", sorted(first.headers.items())))
+        self.send("/do/write/news.txt?v=newer")
+        wait_until(lambda: self.send("/news.txt").text == "newer", "the change shows")
+        self.assertEqual(len({self.send("/filtered.txt").headers["X-Request"] for _ in range(3)}), 3)
 
     def test_ranges(self):
         for wanted, expected in {"2-4": (206, "234"), "-2": (206, "89"), "7-99": (206, "789"),

@@ -71,6 +71,15 @@ class Streams(SharedDaemon):
         self.assertEqual(incoming.read(), b" bye")
         self.await_events("raw", "all-read", "destroyed")
 
+    def test_a_long_response_ends_in_good_order_when_the_drain_time_ends(self):
+        self.daemon.deploy("long", site_war())
+        wire = self.daemon.connect(self.daemon.port)
+        wire.sendall(b"GET /long/do/async/forever HTTP/1.1\r\nHost: test\r\n\r\n")
+        with http.client.HTTPResponse(wire) as response:
+            response.begin()
+            self.daemon.deploy("long", site_war())
+            self.assertEqual((response.chunked, response.read()), (True, b""))
+
     def test_the_handler_takes_its_leave_when_the_drain_time_ends(self):
         self.daemon.deploy("brief", site_war())
         _, incoming = self.upgrade("drained", app="brief")

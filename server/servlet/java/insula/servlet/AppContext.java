@@ -365,10 +365,15 @@ public final class AppContext implements ServletContext {
     return app.instances.create(type);
   }
 
-  /** Without users, nobody has a role, declared or not. */
   @Override
   public void declareRoles(String... names) {
     app.lifecycle.checkConfigurable();
+    for (String name : names) {
+      if (name == null || name.isEmpty()) {
+        throw new IllegalArgumentException("A role needs a name");
+      }
+      app.constraints.declaredRoles.add(name);
+    }
   }
 
   // --- Sessions and encodings ---

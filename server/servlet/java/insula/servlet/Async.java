@@ -55,9 +55,8 @@ public final class Async implements AsyncContext {
   // --- For the call ---
 
   void begin(ServletRequest request, ServletResponse response, boolean supplied) {
-    String here = supplied && request instanceof HttpServletRequest http
-        ? http.getServletPath() + (http.getPathInfo() == null ? "" : http.getPathInfo())
-        : call.lastByContainer.path;
+    String here = supplied && request instanceof HttpServletRequest http ? targetOf(http)
+                                                                         : Urls.encodePath(call.lastByContainer.path);
     List<Subscription> earlier;
     synchronized (this) {
       if (state != State.DISPATCHED) {
@@ -73,6 +72,14 @@ public final class Async implements AsyncContext {
       subscriptions = new ArrayList<>();
     }
     tell(earlier, Notice.START, null);
+  }
+
+  /** The parameters that a forward has added belong to the request that the app supplies. */
+  private String targetOf(HttpServletRequest request) {
+    Dispatch running = call.request.dispatch;
+    boolean addsQuery = running.type == DispatcherType.FORWARD && running.addedQuery != null;
+    return Urls.encodePath(request.getServletPath() + (request.getPathInfo() == null ? "" : request.getPathInfo()))
+        + (addsQuery ? "?" + running.addedQuery : "");
   }
 
   /** A wish made during a dispatch takes effect only when that has returned. */
@@ -174,7 +181,7 @@ public final class Async implements AsyncContext {
 
   @Override
   public synchronized void dispatch() {
-    dispatch(Urls.encodePath(defaultTarget));
+    dispatch(defaultTarget);
   }
 
   @Override

@@ -2,6 +2,7 @@ package insula.servlet;
 
 import insula.servlet.files.WebRoot;
 import insula.servlet.http.Exchange;
+import insula.servlet.http.Refusal;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
@@ -15,6 +16,8 @@ import java.io.IOException;
 final class Call {
   final WebApp app;
   final Exchange exchange;
+  /** Canonical, and within the app. */
+  final String path;
   final Request request;
   final Response response;
   /** The client's request or the latest asynchronous dispatch. */
@@ -26,7 +29,6 @@ final class Call {
   /** Null unless the app has asked for one. It takes effect when the response has ended. */
   volatile Upgrade upgrade;
 
-  private final String path;
   private int listenersTold;
   private volatile boolean upgraded;
 
@@ -76,6 +78,16 @@ final class Call {
     } else {
       async.finish();
     }
+  }
+
+  /** Whether the default servlet's answer is the same for everybody, and no code of the app's has seen the request. */
+  boolean isRepeatable() {
+    Dispatch dispatch = request.dispatch;
+    return dispatch == request.original && response.getStatus() == HttpServletResponse.SC_OK
+        && request.method.equals("GET") && app.listeners.request.isEmpty()
+        && app.filterMap.select(dispatch.type, dispatch.path, dispatch.servlet).isEmpty()
+        && app.constraints.on(path, "GET") == Constraints.Demand.NOTHING
+        && app.constraints.on(dispatch.path, "GET") == Constraints.Demand.NOTHING;
   }
 
   boolean isAsyncStarted() {
@@ -172,13 +184,13 @@ final class Call {
       response.sendError(HttpServletResponse.SC_METHOD_NOT_ALLOWED);
       return;
     }
+    if (app.sessions.looksAtEveryRequest) {
+      request.sessionLink().session(false);
+    }
     for (; listenersTold < app.listeners.request.size(); listenersTold++) {
       app.listeners.request.get(listenersTold).requestInitialized(new ServletRequestEvent(app.context, request));
     }
-    // The route's path differs for a welcome file.
-    if (app.constraints.isEmpty()
-        || app.constraints.admit(path, request.getMethod(), response)
-            && app.constraints.admit(lastByContainer.path, request.getMethod(), response)) {
+    if (app.constraints.isEmpty() && app.login == null || request.identity().admit()) {
       new Chain(this, lastByContainer).doFilter(request, response);
     }
   }
@@ -232,6 +244,20 @@ final class Call {
     }
   }
 
+  /** No client hears of a change to its session before that is stored. */
+  private void saveSession() {
+    try {
+      request.saveSession();
+    } catch (Refusal refusal) {
+      if (response.body.headHasLeft()) {
+        response.body.breakOff();
+      } else {
+        response.startOver();
+        app.errorPages.answer(this, refusal.status, refusal);
+      }
+    }
+  }
+
   private void end() {
     if (response.errorPending) {
       app.errorPages.answer(this, response.getStatus(), null);
@@ -247,6 +273,7 @@ final class Call {
         app.host.error("A request listener failed", failure);
       }
     }
+    saveSession();
     request.release();
     if (upgrade == null || response.getStatus() != HttpServletResponse.SC_SWITCHING_PROTOCOLS) {
       upgrade = null;

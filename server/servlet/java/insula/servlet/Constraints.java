@@ -5,25 +5,36 @@ import jakarta.servlet.HttpMethodConstraintElement;
 import jakarta.servlet.ServletSecurityElement;
 import jakarta.servlet.annotation.ServletSecurity.EmptyRoleSemantic;
 import jakarta.servlet.annotation.ServletSecurity.TransportGuarantee;
-import jakarta.servlet.http.HttpServletResponse;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Security constraints (Servlet 6.1, 13.8). There are no users and no TLS, so what needs either is refused. */
+/** Security constraints (Servlet 6.1, 13.8): what a path and a method demand of a request. */
 final class Constraints {
+  static final String ANY_ROLE = "*";
+  static final String ANY_USER = "**";
+
   /** In the order of descriptor::Access. Where constraints meet, the later constant wins (13.8.1). */
   enum Access { ROLES, ANYBODY, NOBODY }
 
-  private record Rule(
-      UrlPattern pattern, Collection<String> methods, Collection<String> omitted, Access access, boolean needsTls) {}
+  record Demand(Access access, Set<String> roles, boolean needsTls) {
+    static final Demand NOTHING = new Demand(Access.ANYBODY, Set.of(), false);
+    static final Demand IMPOSSIBLE = new Demand(Access.NOBODY, Set.of(), false);
+
+    Demand combinedWith(Demand other) {
+      Set<String> either = new HashSet<>(roles);
+      either.addAll(other.roles);
+      return new Demand(access.compareTo(other.access) > 0 ? access : other.access, either, needsTls && other.needsTls);
+    }
+  }
+
+  private record Rule(UrlPattern pattern, Collection<String> methods, Collection<String> omitted, Demand demand) {}
 
   boolean denyUncoveredMethods;
-  /** Null unless the app asks for BASIC login. */
-  String basicRealm;
+  final Set<String> declaredRoles = new HashSet<>();
 
   private final List<Rule> rules = new ArrayList<>();
 
@@ -31,8 +42,22 @@ final class Constraints {
     return rules.isEmpty();
   }
 
-  void add(String pattern, Collection<String> methods, Collection<String> omitted, Access access, boolean needsTls) {
-    rules.add(new Rule(new UrlPattern(pattern), methods, omitted, access, needsTls));
+  boolean needsUsers() {
+    for (Rule rule : rules) {
+      if (rule.demand.access == Access.ROLES) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void add(String pattern, Collection<String> methods, Collection<String> omitted, Demand demand) {
+    rules.add(new Rule(new UrlPattern(pattern), methods, omitted, demand));
+    for (String role : demand.roles) {
+      if (!role.equals(ANY_ROLE) && !role.equals(ANY_USER)) {
+        declaredRoles.add(role);
+      }
+    }
   }
 
   /** The descriptor's constraints on a pattern take the place of a servlet's own (13.4.2). */
@@ -40,9 +65,9 @@ final class Constraints {
     Set<String> declared = alreadyConstrained(patterns);
     for (String pattern : patterns) {
       if (!declared.contains(pattern)) {
-        add(pattern, List.of(), element.getMethodNames(), element);
+        add(pattern, List.of(), element.getMethodNames(), demandOf(element));
         for (HttpMethodConstraintElement method : element.getHttpMethodConstraints()) {
-          add(pattern, List.of(method.getMethodName()), List.of(), method);
+          add(pattern, List.of(method.getMethodName()), List.of(), demandOf(method));
         }
       }
     }
@@ -58,41 +83,32 @@ final class Constraints {
     return found;
   }
 
-  /** Answers the request unless it may go on. */
-  boolean admit(String path, String method, HttpServletResponse response) throws IOException {
-    Access access = accessTo(path, method);
-    if (access == Access.ROLES && basicRealm != null) {
-      response.setHeader("WWW-Authenticate", "Basic realm=\"" + basicRealm.replace('"', '\'') + "\"");
-      response.sendError(HttpServletResponse.SC_UNAUTHORIZED);
-    } else if (access != Access.ANYBODY) {
-      response.sendError(HttpServletResponse.SC_FORBIDDEN);
-    }
-    return access == Access.ANYBODY;
-  }
-
-  private Access accessTo(String path, String method) {
+  Demand on(String path, String method) {
     int best = -1;
     for (Rule rule : rules) {
       best = rule.pattern.covers(path) ? Math.max(best, rule.pattern.rank()) : best;
     }
-    Access access = null;
-    boolean needsTls = true;
+    Demand demand = null;
     for (Rule rule : rules) {
       boolean hasMethod = rule.methods.isEmpty() ? !rule.omitted.contains(method) : rule.methods.contains(method);
       if (hasMethod && rule.pattern.rank() == best && rule.pattern.covers(path)) {
-        access = access == null || rule.access.compareTo(access) > 0 ? rule.access : access;
-        needsTls &= rule.needsTls;
+        demand = demand == null ? rule.demand : demand.combinedWith(rule.demand);
       }
     }
-    if (access == null) {
-      return best >= 0 && denyUncoveredMethods ? Access.NOBODY : Access.ANYBODY;
-    }
-    return needsTls ? Access.NOBODY : access;
+    return demand != null ? demand : best >= 0 && denyUncoveredMethods ? Demand.IMPOSSIBLE : Demand.NOTHING;
   }
 
-  private void add(String pattern, Collection<String> methods, Collection<String> omitted, HttpConstraintElement on) {
-    Access withoutRoles = on.getEmptyRoleSemantic() == EmptyRoleSemantic.DENY ? Access.NOBODY : Access.ANYBODY;
-    add(pattern, methods, omitted, on.getRolesAllowed().length > 0 ? Access.ROLES : withoutRoles,
-        on.getTransportGuarantee() == TransportGuarantee.CONFIDENTIAL);
+  boolean hasRole(Users.User user, String role) {
+    if (role.equals(ANY_ROLE)) {
+      return !Collections.disjoint(user.roles, declaredRoles);
+    }
+    return role.equals(ANY_USER) && !declaredRoles.contains(ANY_USER) || user.roles.contains(role);
+  }
+
+  private static Demand demandOf(HttpConstraintElement element) {
+    Access withoutRoles = element.getEmptyRoleSemantic() == EmptyRoleSemantic.DENY ? Access.NOBODY : Access.ANYBODY;
+    Set<String> roles = new HashSet<>(List.of(element.getRolesAllowed()));
+    return new Demand(roles.isEmpty() ? withoutRoles : Access.ROLES, roles,
+        element.getTransportGuarantee() == TransportGuarantee.CONFIDENTIAL);
   }
 }

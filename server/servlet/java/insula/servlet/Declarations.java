@@ -1,12 +1,15 @@
 package insula.servlet;
 
+import insula.servlet.http.Limits;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.MultipartConfigElement;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.SessionTrackingMode;
+import java.io.File;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 
 /** declare.cpp hands an app's merged and checked descriptor to these methods. Empty text stands for none. */
@@ -73,6 +76,7 @@ final class Declarations {
     } else if (!className.isEmpty()) {
       app.components.defineServlet(servlet, className);
     }
+    servlet.isDeclared = !className.isEmpty();
     servlet.setLoadOnStartup(loadOnStartup);
     servlet.setAsyncSupported(async || servlet.asyncSupported);
   }
@@ -158,17 +162,64 @@ final class Declarations {
   }
 
   /** {@code access} is an ordinal of Constraints.Access. */
-  void constraint(String pattern, String[] methods, String[] omittedMethods, int access, boolean needsTls) {
-    app.constraints.add(
-        pattern, List.of(methods), List.of(omittedMethods), Constraints.Access.values()[access], needsTls);
+  void constraint(
+      String pattern, String[] methods, String[] omittedMethods, int access, String[] roles, boolean needsTls) {
+    app.constraints.add(pattern, List.of(methods), List.of(omittedMethods),
+        new Constraints.Demand(Constraints.Access.values()[access], Set.copyOf(List.of(roles)), needsTls));
   }
 
   void denyUncoveredMethods() {
     app.constraints.denyUncoveredMethods = true;
   }
 
-  void basicRealm(String name) {
-    app.constraints.basicRealm = name;
+  void roles(String[] names) {
+    app.context.declareRoles(names);
+  }
+
+  void roleLink(String servlet, String name, String role) {
+    app.components.servlets.get(servlet).roleLinks.put(name, role);
+  }
+
+  void runAs(String servlet, String role) {
+    app.components.servlets.get(servlet).setRunAsRole(role);
+  }
+
+  void basicLogin(String realm) {
+    app.login = new Login.Basic(realm);
+  }
+
+  void formLogin(String page, String errorPage) {
+    app.login = new FormLogin(page, errorPage);
+  }
+
+  // --- What the operator has set ---
+
+  void limits(int formBytes, int parameters, int parts, int sessions) {
+    app.limits = new Limits(formBytes, parameters, parts, sessions);
+  }
+
+  /** ISO-8859-1 cannot write every language, so those get their traditional encodings (Servlet 6.1, 5.6). */
+  void noDefaultEncoding() {
+    app.context.setRequestCharacterEncoding((String) null);
+    app.context.setResponseCharacterEncoding((String) null);
+    app.localeEncodings.putAll(Map.of("ar", "ISO-8859-6", "el", "ISO-8859-7", "he", "ISO-8859-8", "ja", "Shift_JIS",
+        "ko", "EUC-KR", "ru", "ISO-8859-5", "tr", "ISO-8859-9", "zh", "GBK", "zh_TW", "Big5"));
+  }
+
+  void absoluteRedirects() {
+    app.redirectsAreAbsolute = true;
+  }
+
+  void user(String name, String passwordHash, String[] roles) {
+    app.users.add(name, passwordHash, Set.copyOf(List.of(roles)));
+  }
+
+  void localSessions(String folder) {
+    app.sessions.store = new LocalSessions(app.sessions, new File(folder));
+  }
+
+  void redisSessions(long server) {
+    app.sessions.store = new RedisSessions(app.sessions, server);
   }
 
   private static String orNull(String text) {

@@ -11,7 +11,7 @@ final class Host {
   /** In the order of the levels in host_natives.cpp. */
   enum Level { INFO, WARNING, ERROR }
 
-  private final long id;
+  final long id;
   private final String appName;
   // C++ queues a task's number, so it holds no reference that could outlive the app.
   private final Map<Long, Runnable> tasks = new ConcurrentHashMap<>();
@@ -39,6 +39,11 @@ final class Host {
     submit(id, delayMillis, number);
   }
 
+  /** Says whether requests with that session belong to this version, should the app have parallel ones. */
+  void routeSession(String session, boolean isHere) {
+    routeSession(id, session, isHere);
+  }
+
   void run(long number) {
     try {
       tasks.remove(number).run();
@@ -50,11 +55,15 @@ final class Host {
   /** 128 random bits in hexadecimal. SecureRandom would load the security providers for it. */
   static native String newToken();
 
+  static native boolean passwordMatches(byte[] password, String hash);
+
   static native String serverInfo();
 
   static native String reasonPhrase(int status);
 
   private static native void log(int level, String appName, String message);
+
+  private static native void routeSession(long id, String session, boolean isHere);
 
   private static native void submit(long id, long delayMillis, long task);
 }

@@ -32,6 +32,12 @@ public class Inflow extends ServletInputStream {
     atEnd = isEmpty;
   }
 
+  Inflow(Call call, byte[] content) {
+    this(call, true);
+    buffer = content;
+    limit = content.length;
+  }
+
   /** Answers the exchange's READABLE event. Returns whether the listener has heard of the end. */
   final boolean callListener() throws IOException {
     ReadListener target = listener;
@@ -89,7 +95,7 @@ public class Inflow extends ServletInputStream {
       byte[] one = new byte[1];
       return readArrived(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
-    if (position == limit) {
+    if (position == limit && !atEnd) {
       buffer = buffer != null ? buffer : new byte[BUFFER_SIZE];
       position = limit = 0;
       limit = Math.max(receive(buffer, 0, BUFFER_SIZE), 0);

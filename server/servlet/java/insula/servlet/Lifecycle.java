@@ -16,12 +16,14 @@ import java.util.Set;
 final class Lifecycle {
   private enum Phase { INITIALIZERS, LISTENERS, CONFIGURED }
 
+  private record Initialized(ServletContextListener listener, ServletContextEvent event) {}
+
   /** Each initializer's class, and the classes that it handles. */
   final Map<String, String[]> initializers = new LinkedHashMap<>();
   final List<String> declaredListeners = new ArrayList<>();
 
   private final WebApp app;
-  private final List<ServletContextListener> initialized = new ArrayList<>();
+  private final List<Initialized> initialized = new ArrayList<>();
   private volatile Phase phase = Phase.INITIALIZERS;
   private String starting;
 
@@ -47,6 +49,7 @@ final class Lifecycle {
       startListeners();
       phase = Phase.CONFIGURED;
       startComponents();
+      app.sessions.store.open();
       return null;
     } catch (Throwable failure) {
       app.host.error(starting + " failed to start", failure);
@@ -59,13 +62,14 @@ final class Lifecycle {
     for (Call call : app.suspended.values()) {
       call.abandon();
     }
+    app.sessions.store.close();
     app.components.destroyAll();
     app.sessions.endAll();
     for (int i = initialized.size() - 1; i >= 0; i--) {
       try {
-        initialized.get(i).contextDestroyed(new ServletContextEvent(app.context));
+        initialized.get(i).listener.contextDestroyed(initialized.get(i).event);
       } catch (Throwable failure) {
-        app.host.error("the listener " + initialized.get(i).getClass().getName() + " failed to stop", failure);
+        app.host.error("the listener " + initialized.get(i).listener.getClass().getName() + " failed to stop", failure);
       }
     }
     app.instances.destroyRemaining();
@@ -99,10 +103,13 @@ final class Lifecycle {
       starting = "the listener " + declaredListeners.get(i);
       app.listeners.addDeclared(app.instances.create(app.components.load(declaredListeners.get(i), Object.class)));
     }
-    for (ServletContextListener listener : app.listeners.context) {
+    for (int i = 0; i < app.listeners.context.size(); i++) {
+      ServletContextListener listener = app.listeners.context.get(i);
       starting = "the listener " + listener.getClass().getName();
-      listener.contextInitialized(new ServletContextEvent(app.context));
-      initialized.add(listener);
+      ServletContextEvent event = new ServletContextEvent(
+          app.listeners.context.isDeclared(i) ? app.context : RestrictedContext.of(app.context));
+      listener.contextInitialized(event);
+      initialized.add(new Initialized(listener, event));
     }
   }
 
@@ -111,8 +118,8 @@ final class Lifecycle {
       starting = servlet.toString();
       servlet.readSecurityAnnotation();
     }
-    if (!app.constraints.isEmpty()) {
-      app.host.log(Host.Level.WARNING, "login is not supported: what a security constraint protects is closed to all");
+    if (app.constraints.needsUsers() && app.users.isEmpty()) {
+      app.host.log(Host.Level.WARNING, "the configuration gives it no users, so what needs a role is closed to all");
     }
     for (ManagedFilter filter : app.components.filters.values()) {
       starting = filter.toString();

@@ -26,6 +26,10 @@ final class Listeners {
       all.add(this);
     }
 
+    boolean isDeclared(int index) {
+      return index < declared;
+    }
+
     void offer(Object listener, boolean isDeclared) {
       if (type.isInstance(listener)) {
         add(isDeclared ? declared++ : size(), type.cast(listener));

@@ -13,6 +13,8 @@ import jakarta.servlet.annotation.MultipartConfig;
 import jakarta.servlet.annotation.ServletSecurity;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 
 /** One servlet through its life (Servlet 6.1, 2.3). */
@@ -20,6 +22,10 @@ public final class ManagedServlet extends Component<Servlet> implements ServletR
   private static final long FOREVER = Long.MAX_VALUE;
 
   int loadOnStartup = -1;
+  /** By a descriptor, and not by the app's code. */
+  boolean isDeclared;
+  /** The app's roles, by the names that the servlet's code uses. */
+  final Map<String, String> roleLinks = new HashMap<>();
 
   private volatile Servlet instance;
   private volatile long unavailableUntil;
@@ -78,7 +84,7 @@ public final class ManagedServlet extends Component<Servlet> implements ServletR
 
   /** Runs once the mappings are final, so that every one of them is covered. */
   void readSecurityAnnotation() {
-    if (security == null && !builtIn) {
+    if (security == null && !builtIn && (app.instances.readsAnnotations || !isDeclared)) {
       try {
         ServletSecurity annotation = type().getAnnotation(ServletSecurity.class);
         security = annotation == null ? null : new ServletSecurityElement(annotation);

@@ -40,8 +40,6 @@ import java.util.Objects;
 
 /** Servlet 6.1, 3. It starts as the text of the head; each other part is made when the app first asks for it. */
 public final class Request implements HttpServletRequest {
-  private static final String NO_LOGIN = "Insula does not support login";
-
   final Call call;
   /** The client's own request, and the dispatch that is running. */
   final Dispatch original;
@@ -50,8 +48,9 @@ public final class Request implements HttpServletRequest {
   String method;
 
   private final String head;
-  private final RequestFields fields;
-  private final long contentLength;
+  private RequestFields fields;
+  private long contentLength;
+  private Identity identity;
   private Map<String, Object> attributes;
   private RequestBody body;
   private SessionLink sessionLink;
@@ -79,6 +78,25 @@ public final class Request implements HttpServletRequest {
 
   SessionLink sessionLink() {
     return sessionLink != null ? sessionLink : (sessionLink = new SessionLink(call));
+  }
+
+  Identity identity() {
+    return identity != null ? identity : (identity = new Identity(call));
+  }
+
+  void saveSession() {
+    if (sessionLink != null) {
+      sessionLink.save();
+    }
+  }
+
+  /** Makes it the request that was interrupted by a login. */
+  void replay(String method, String contentType, byte[] content) {
+    this.method = method;
+    contentLength = content.length;
+    body = new RequestBody(call, content);
+    original.parameters = null;
+    fields = fields.with("Content-Length", Integer.toString(content.length)).with("Content-Type", contentType);
   }
 
   List<Cookie> cookies() {
@@ -123,7 +141,8 @@ public final class Request implements HttpServletRequest {
   @Override
   public StringBuffer getRequestURL() {
     int port = getServerPort();
-    return new StringBuffer("http://" + getServerName() + (port == 80 ? "" : ":" + port) + getRequestURI());
+    return new StringBuffer(
+        getScheme() + "://" + getServerName() + (port == defaultPort() ? "" : ":" + port) + getRequestURI());
   }
 
   @Override
@@ -308,7 +327,7 @@ public final class Request implements HttpServletRequest {
   }
 
   private Map<String, String[]> collectParameters(Dispatch innermost) {
-    Parameters parameters = new Parameters();
+    Parameters parameters = new Parameters(call.app.limits.parameters());
     for (Dispatch each = innermost; each != null; each = each.outer) {
       String query = each == original ? each.query : each.addedQuery;
       if (query != null) {
@@ -364,12 +383,16 @@ public final class Request implements HttpServletRequest {
 
   @Override
   public String getScheme() {
-    return "http";
+    return isSecure() ? "https" : "http";
   }
 
   @Override
   public boolean isSecure() {
-    return false;
+    return call.exchange.isSecure;
+  }
+
+  private int defaultPort() {
+    return isSecure() ? 443 : 80;
   }
 
   @Override
@@ -386,7 +409,7 @@ public final class Request implements HttpServletRequest {
     }
     int start = endOfHostName(host) + 1;
     try {
-      return start >= host.length() ? 80 : Integer.parseInt(host.substring(start));
+      return start >= host.length() ? defaultPort() : Integer.parseInt(host.substring(start));
     } catch (NumberFormatException malformed) {
       return getLocalPort();
     }
@@ -440,7 +463,7 @@ public final class Request implements HttpServletRequest {
   @Override
   public ServletConnection getServletConnection() {
     return new Connection(
-        Long.toString(call.exchange.connectionId()), getProtocol().toLowerCase(Locale.ROOT), "", false);
+        Long.toString(call.exchange.connectionId()), getProtocol().toLowerCase(Locale.ROOT), "", isSecure());
   }
 
   private record Connection(String getConnectionId, String getProtocol, String getProtocolConnectionId,
@@ -527,7 +550,7 @@ public final class Request implements HttpServletRequest {
 
   @Override
   public boolean isRequestedSessionIdValid() {
-    return call.app.sessions.find(getRequestedSessionId()) != null;
+    return sessionLink().isRequestedIdValid();
   }
 
   @Override
@@ -540,38 +563,44 @@ public final class Request implements HttpServletRequest {
     return getRequestedSessionId() != null && !isRequestedSessionIdFromCookie();
   }
 
-  // --- The user: the container logs nobody in ---
+  // --- The user ---
 
   @Override
   public String getAuthType() {
-    return null;
+    return identity().user == null ? null : call.app.login == null ? "NONE" : call.app.login.type();
   }
 
   @Override
   public String getRemoteUser() {
-    return null;
+    return identity().user == null ? null : identity.user.name.getName();
   }
 
   @Override
   public Principal getUserPrincipal() {
-    return null;
+    return identity().user == null ? null : identity.user.name;
   }
 
   @Override
   public boolean isUserInRole(String role) {
-    return false;
+    return identity().isInRole(role);
   }
 
   @Override
-  public boolean authenticate(HttpServletResponse response) throws ServletException {
-    throw new ServletException(NO_LOGIN);
+  public boolean authenticate(HttpServletResponse response) throws IOException, ServletException {
+    return identity().authenticate(response);
   }
 
   @Override
   public void login(String user, String password) throws ServletException {
-    throw new ServletException(NO_LOGIN);
+    if (identity().user != null) {
+      throw new ServletException("The client is already logged in");
+    } else if (!identity.logIn(user, password)) {
+      throw new ServletException("The name or the password is wrong");
+    }
   }
 
   @Override
-  public void logout() {}
+  public void logout() {
+    identity().logOut();
+  }
 }

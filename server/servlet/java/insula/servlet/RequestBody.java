@@ -2,7 +2,6 @@ package insula.servlet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import insula.servlet.http.Limits;
 import insula.servlet.http.MultipartReader;
 import insula.servlet.http.Parameters;
 import insula.servlet.http.Refusal;
@@ -36,6 +35,12 @@ public final class RequestBody extends Inflow {
   RequestBody(Call call, long length) {
     super(call, length == 0);
     this.length = length;
+  }
+
+  /** A body that has been kept, and is not the exchange's. */
+  RequestBody(Call call, byte[] content) {
+    super(call, content);
+    length = content.length;
   }
 
   boolean hasReader() {
@@ -95,7 +100,7 @@ public final class RequestBody extends Inflow {
   }
 
   private Parameters readForm() throws IOException {
-    Parameters fields = new Parameters();
+    Parameters fields = new Parameters(call.app.limits.parameters());
     String type = mediaType();
     if (type.equals(MULTIPART) && (parts != null || isUnread() && call.request.dispatch.servlet.multipart() != null)) {
       // A failure is left to getParts, where frameworks expect it.
@@ -106,7 +111,7 @@ public final class RequestBody extends Inflow {
     } else if (isUnread() && type.equals("application/x-www-form-urlencoded")
         && call.request.getMethod().equals("POST")) {
       checkFormSize(length);
-      byte[] bytes = readNBytes(length >= 0 ? (int) length : Limits.FORM_BYTES + 1);
+      byte[] bytes = readNBytes(length >= 0 ? (int) length : call.app.limits.formBytes() + 1);
       checkFormSize(bytes.length);
       fields.addEncoded(new String(bytes, charset()), charset());
     }
@@ -135,7 +140,8 @@ public final class RequestBody extends Inflow {
     File folder = location.isAbsolute() ? location : new File(call.app.tempFolder, config.getLocation());
     folder.mkdirs();
     try {
-      new MultipartReader(this, call.request.getContentType(), config).readInto(parts, folder, charset());
+      new MultipartReader(this, call.request.getContentType(), config)
+          .readInto(parts, folder, charset(), call.app.limits);
     } catch (IOException | Refusal failure) {
       partsFailure = failure;
     }
@@ -155,9 +161,10 @@ public final class RequestBody extends Inflow {
     return name == null ? ISO_8859_1 : Syntax.charset(name);
   }
 
-  private static void checkFormSize(long bytes) {
-    if (bytes > Limits.FORM_BYTES) {
-      throw new Refusal(413, "The form exceeds its size limit of " + Limits.FORM_BYTES + " bytes");
+  private void checkFormSize(long bytes) {
+    int limit = call.app.limits.formBytes();
+    if (bytes > limit) {
+      throw new Refusal(413, "The form exceeds its size limit of " + limit + " bytes");
     }
   }
 }

@@ -92,6 +92,14 @@ public final class Response implements HttpServletResponse, FileSink {
     resetOutput();
   }
 
+  /** Takes back everything, a redirect and a new session's cookie too. The head has not left. */
+  void startOver() {
+    body.unseal();
+    errorPending = false;
+    sessionCookie = null;
+    reset();
+  }
+
   private void resetOutput() {
     body.discard();
     body.declaredLength = -1;
@@ -149,7 +157,8 @@ public final class Response implements HttpServletResponse, FileSink {
       body.declaredLength = -1;
     }
     this.status = status;
-    fields.set("Location", location);
+    fields.set("Location",
+        call.app.redirectsAreAbsolute ? Urls.resolve(call.request.getRequestURL().toString(), location) : location);
     body.seal();
   }
 
@@ -274,7 +283,7 @@ public final class Response implements HttpServletResponse, FileSink {
 
   /** A session's id must not be handed to another app or site. */
   private boolean leadsIntoApp(String url) {
-    String origin = "http://" + call.request.getHeader("Host");
+    String origin = call.request.getScheme() + "://" + call.request.getHeader("Host");
     String path = url.startsWith(origin + "/") ? url.substring(origin.length()) : url;
     if (Urls.hasScheme(path) || path.startsWith("//") || path.indexOf('\\') >= 0) {
       return false;

@@ -56,15 +56,26 @@ public final class ResponseBody extends ServletOutputStream {
     committed = closed = true;
   }
 
+  synchronized void unseal() {
+    committed = closed = false;
+  }
+
+  /** Or never will. */
+  synchronized boolean headHasLeft() {
+    return headSent || finished;
+  }
+
   synchronized boolean sendFile(File file, long offset, long length) throws IOException {
     if (count > 0 || closed || outflow.hasListener()) {
       return false;
     }
+    call.request.saveSession();
     declaredLength = length;
     try {
       sendHead(length);
       closed = finished = true;
-      call.exchange.finishWithFile(file.getPath(), offset, length);
+      call.exchange.finishWithFile(
+          file.getPath(), offset, length, call.app.host.id, call.isRepeatable() ? response.headFields() : null);
       return true;
     } catch (IOException broken) {
       throw failed(call.noticed(broken));
@@ -177,6 +188,9 @@ public final class ResponseBody extends ServletOutputStream {
   }
 
   private void send(byte[] bytes, int offset, int length) throws IOException {
+    if (!headSent) {
+      call.request.saveSession();
+    }
     try {
       sendHead(declaredLength);
       outflow.send(bytes, offset, length);
@@ -190,6 +204,7 @@ public final class ResponseBody extends ServletOutputStream {
     if (finished) {
       return;
     }
+    call.request.saveSession();
     closed = finished = true;
     // An empty answer to HEAD says nothing about the length of the answer to GET.
     boolean lengthIsKnown = count > 0 || !call.request.getMethod().equals("HEAD");

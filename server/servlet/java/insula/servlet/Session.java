@@ -2,13 +2,17 @@ package insula.servlet;
 
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.http.HttpSession;
+import jakarta.servlet.http.HttpSessionActivationListener;
 import jakarta.servlet.http.HttpSessionBindingEvent;
 import jakarta.servlet.http.HttpSessionBindingListener;
 import jakarta.servlet.http.HttpSessionEvent;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Enumeration;
+import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
@@ -18,49 +22,144 @@ public final class Session implements HttpSession {
   private enum State { ALIVE, ENDING, ENDED }
 
   volatile String id;
+  final long created;
+  final Map<String, Object> attributes = new ConcurrentHashMap<>();
+  /** The container's own, which the app can neither see nor set. */
+  final Map<String, String> notes = new ConcurrentHashMap<>();
+  /** Null until it has been there. */
+  volatile RedisSessions.Known inRedis;
 
   private final Sessions sessions;
-  private final Map<String, Object> attributes = new ConcurrentHashMap<>();
   private final Object lock = new Object();
-  private final long created = System.currentTimeMillis();
   private volatile State state = State.ALIVE;
+  /** It is no longer this version's, though requests that have it may go on using the object. */
+  private volatile boolean hasLeft;
   private volatile int maxIdleSeconds;
-  private volatile boolean isNew = true;
-  private volatile long lastAccessed = created;
-  /** The requests that are using it, and keep it from expiring. Guarded by lock. */
-  private int users = 1;
+  private volatile boolean isNew;
+  /** When a request last left it. */
+  private volatile long idleSince;
+  /** When the latest request came, and the one before that. */
+  private volatile long arrival;
+  private volatile long previousArrival;
+  /** The requests that are using it, and keep it from expiring. Changed under the lock. */
+  private volatile int users;
 
+  /** A new one, with its first user. */
   Session(Sessions sessions, String id, int maxIdleSeconds) {
     this.sessions = sessions;
     this.id = id;
     this.maxIdleSeconds = maxIdleSeconds;
+    created = idleSince = arrival = previousArrival = System.currentTimeMillis();
+    isNew = true;
+    users = 1;
   }
 
-  /** Returns false if it has ended meanwhile. */
+  /** One from elsewhere, for the codec to fill. */
+  Session(Sessions sessions, String id, SessionImage image) {
+    this.sessions = sessions;
+    this.id = id;
+    created = image.number(SessionImage.CREATED);
+  }
+
+  /** Returns false if it has ended or left meanwhile. */
   boolean join() {
     synchronized (lock) {
+      if (hasLeft || !isAlive()) {
+        return false;
+      }
       users++;
       isNew = false;
-      return isAlive();
+      previousArrival = arrival;
+      arrival = System.currentTimeMillis();
+      return true;
     }
   }
 
   void leave() {
     synchronized (lock) {
-      users--;
-      lastAccessed = System.currentTimeMillis();
+      idleSince = System.currentTimeMillis();
+      if (--users == 0 && hasLeft) {
+        lock.notifyAll();
+      }
     }
   }
+
+  /** By a request that went elsewhere. */
+  void accessedAt(long millis) {
+    if (millis > idleSince) {
+      idleSince = arrival = millis;
+    }
+  }
+
+  long idleMillis() {
+    return users > 0 ? 0 : System.currentTimeMillis() - idleSince;
+  }
+
+  /** A null text removes the note. */
+  void note(String name, String text) {
+    if (text == null) {
+      notes.remove(name);
+    } else {
+      notes.put(name, text);
+    }
+  }
+
+  // --- Moving ---
+
+  boolean hasLeft() {
+    return hasLeft;
+  }
+
+  void setLeft(boolean hasLeft) {
+    this.hasLeft = hasLeft;
+  }
+
+  /** Takes no further users, and waits for those that it has. Returns whether it is still alive. */
+  boolean depart(long patienceMillis) {
+    synchronized (lock) {
+      hasLeft = true;
+      long deadline = System.currentTimeMillis() + patienceMillis;
+      try {
+        for (long left = patienceMillis; users > 0 && left > 0; left = deadline - System.currentTimeMillis()) {
+          lock.wait(left);
+        }
+      } catch (InterruptedException impatient) {
+        Thread.currentThread().interrupt();
+      }
+      return isAlive();
+    }
+  }
+
+  void announceMove(Collection<Object> values, boolean hasArrived) {
+    Set<Object> distinct = Collections.newSetFromMap(new IdentityHashMap<>());
+    distinct.addAll(values);
+    for (Object value : distinct) {
+      try {
+        if (value instanceof HttpSessionActivationListener listener && hasArrived) {
+          listener.sessionDidActivate(new HttpSessionEvent(this));
+        } else if (value instanceof HttpSessionActivationListener listener) {
+          listener.sessionWillPassivate(new HttpSessionEvent(this));
+        }
+      } catch (Throwable failure) {
+        sessions.app.host.error("The activation listener " + value.getClass().getName() + " failed", failure);
+      }
+    }
+  }
+
+  // --- Ending ---
 
   boolean isAlive() {
     return state == State.ALIVE;
   }
 
+  boolean looksExpired() {
+    return maxIdleSeconds > 0 && idleMillis() >= maxIdleSeconds * 1000L;
+  }
+
   /** Ends it if it has been idle for too long. */
   boolean checkAlive() {
     synchronized (lock) {
-      if (!isAlive() || users > 0 || maxIdleSeconds <= 0
-          || System.currentTimeMillis() - lastAccessed < maxIdleSeconds * 1000L) {
+      if (!isAlive() || !looksExpired()) {
         return isAlive();
       }
       state = State.ENDING;
@@ -80,7 +179,30 @@ public final class Session implements HttpSession {
   }
 
   /** No listener's failure may keep the others from hearing of it. */
+  void unbind(Collection<String> names) {
+    for (String name : names) {
+      try {
+        removeAttribute(name);
+      } catch (Throwable failure) {
+        sessions.app.host.error("A listener to the session attribute " + name + " failed", failure);
+      }
+    }
+  }
+
+  /** Of the daemons that share a session, the one that erases it tells its listeners. */
   private void dissolve() {
+    try {
+      if (sessions.store.erase(this)) {
+        announceEnd();
+        unbind(attributes.keySet());
+      }
+    } finally {
+      sessions.forget(this);
+      state = State.ENDED;
+    }
+  }
+
+  private void announceEnd() {
     WebApp app = sessions.app;
     for (int i = app.listeners.session.size() - 1; i >= 0; i--) {
       try {
@@ -89,15 +211,6 @@ public final class Session implements HttpSession {
         app.host.error("A session listener failed", failure);
       }
     }
-    sessions.remove(this);
-    for (String name : attributes.keySet()) {
-      try {
-        removeAttribute(name);
-      } catch (Throwable failure) {
-        app.host.error("A listener to the session attribute " + name + " failed", failure);
-      }
-    }
-    state = State.ENDED;
   }
 
   private void checkValid() {
@@ -120,7 +233,7 @@ public final class Session implements HttpSession {
   @Override
   public long getLastAccessedTime() {
     checkValid();
-    return lastAccessed;
+    return users > 0 ? previousArrival : arrival;
   }
 
   @Override
@@ -188,13 +301,15 @@ public final class Session implements HttpSession {
     return new Accessor() {
       @Override
       public void access(Consumer<HttpSession> user) {
-        if (sessions.find(idThen) == null || !join()) {
+        Session session = sessions.join(idThen);
+        if (session == null) {
           throw new IllegalStateException("The session has ended or changed its id");
         }
         try {
-          user.accept(Session.this);
+          user.accept(session);
+          sessions.store.save(session);
         } finally {
-          leave();
+          session.leave();
         }
       }
     };

@@ -21,11 +21,14 @@ public final class SessionCookie implements SessionCookieConfig {
     return name != null ? name : "JSESSIONID";
   }
 
-  Cookie carrying(String id) {
+  Cookie carrying(String id, boolean overTls) {
     Cookie cookie = new Cookie(name(), id);
     cookie.setPath(app.contextPath.isEmpty() ? "/" : app.contextPath);
     for (Map.Entry<String, String> attribute : attributes.entrySet()) {
       cookie.setAttribute(attribute.getKey(), attribute.getValue());
+    }
+    if (overTls) {
+      cookie.setSecure(true);
     }
     return cookie;
   }

@@ -14,6 +14,8 @@ final class SessionLink {
   private final Sessions sessions;
   private Session session;
   private boolean lookedUp;
+  /** It has been released, or could not be saved. */
+  private boolean isDone;
 
   SessionLink(Call call) {
     this.call = call;
@@ -34,9 +36,8 @@ final class SessionLink {
 
   Session session(boolean create) {
     if (!lookedUp) {
+      session = sessions.join(requestedId);
       lookedUp = true;
-      Session found = sessions.find(requestedId);
-      session = found != null && found.join() ? found : null;
     }
     if (session != null && !session.isAlive()) {
       session = null;
@@ -68,7 +69,21 @@ final class SessionLink {
                                                                                                         : session.id;
   }
 
+  boolean isRequestedIdValid() {
+    return session(false) != null && session.id.equals(requestedId);
+  }
+
+  /** Throws Refusal at most once, so that the error can be answered. */
+  void save() {
+    if (session != null && !isDone) {
+      isDone = true;
+      sessions.store.save(session);
+      isDone = false;
+    }
+  }
+
   void release() {
+    isDone = true;
     if (session != null) {
       session.leave();
     }
@@ -76,7 +91,7 @@ final class SessionLink {
 
   private void sendCookie() {
     if (sessions.tracking.contains(SessionTrackingMode.COOKIE)) {
-      call.response.setSessionCookie(sessions.cookie.carrying(session.id));
+      call.response.setSessionCookie(sessions.cookie.carrying(session.id, call.exchange.isSecure));
     }
   }
 

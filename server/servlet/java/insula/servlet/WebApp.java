@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import insula.servlet.files.WebRoot;
 import insula.servlet.http.Exchange;
+import insula.servlet.http.Limits;
 import java.io.File;
 import java.util.HashMap;
 import java.util.Map;
@@ -12,7 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * One version of one app: the parts that it is made of, and the methods that web_app.cpp calls. Everything that the
- * engine knows of an app hangs from here and nothing is static, so dropping this object drops the app.
+ * engine knows of an app hangs from here, so dropping this object drops the app.
  */
 final class WebApp {
   final Host host;
@@ -26,6 +27,11 @@ final class WebApp {
   final FilterMap filterMap = new FilterMap();
   final ErrorPages errorPages = new ErrorPages();
   final Constraints constraints = new Constraints();
+  final Users users;
+  /** Null unless the app asks for one that is supported. */
+  Login login;
+  Limits limits;
+  boolean redirectsAreAbsolute;
   final Sessions sessions = new Sessions(this);
   final Map<String, String> mediaTypes = new HashMap<>();
   final Map<String, String> localeEncodings = new HashMap<>();
@@ -38,6 +44,7 @@ final class WebApp {
 
   private WebApp(long id, String name, String contextPath, String folder, String tempFolder, ClassLoader loader) {
     this.host = new Host(id, name);
+    this.users = new Users(host);
     this.contextPath = contextPath;
     this.loader = loader;
     this.root = new WebRoot(folder);
@@ -68,11 +75,11 @@ final class WebApp {
   }
 
   /** {@code bytes} holds the head and then the canonical path. Returns whether the exchange stays open. */
-  boolean service(long exchange, byte[] bytes, int headLength, long contentLength) {
+  boolean service(long exchange, byte[] bytes, int headLength, long contentLength, boolean isSecure) {
     enter();
     String head = new String(bytes, 0, headLength, ISO_8859_1);
     String path = new String(bytes, headLength, bytes.length - headLength, UTF_8);
-    return new Call(this, new Exchange(exchange), head, path, contentLength).begin();
+    return new Call(this, new Exchange(exchange, isSecure), head, path, contentLength).begin();
   }
 
   /** Returns whether the exchange stays open. */
@@ -80,6 +87,15 @@ final class WebApp {
     enter();
     Call call = suspended.get(exchange);
     return call != null && call.resume(Exchange.Event.values()[event]);
+  }
+
+  long[] sessionCensus() {
+    return sessions.census();
+  }
+
+  int expireSessions(long idleMillis) {
+    enter();
+    return sessions.expire(idleMillis);
   }
 
   void runTask(long number) {

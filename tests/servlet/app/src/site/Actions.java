@@ -3,6 +3,7 @@ package site;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.annotation.MultipartConfig;
 import jakarta.servlet.annotation.WebServlet;
@@ -13,7 +14,11 @@ import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpSession;
 import jakarta.servlet.http.Part;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Map;
 import java.util.zip.CRC32;
 
@@ -32,6 +37,27 @@ public class Actions extends HttpServlet {
     switch (path[1]) {
       case "events" -> response.getWriter().print(String.join(" ", Setup.EVENTS));
       case "log" -> getServletContext().log(value);
+      case "login" -> {
+        request.getSession();
+        request.login(path[2], value);
+      }
+      case "logout" -> request.logout();
+      case "authenticate" -> request.authenticate(response);
+      case "sink" -> response.getWriter().print(request.getInputStream().transferTo(OutputStream.nullOutputStream()));
+      case "source" -> source(Long.parseLong(value), response);
+      case "parts" -> request.getParts();
+      case "later" -> {
+        if (request.getDispatcherType() == DispatcherType.FORWARD) {
+          request.startAsync(request, response).dispatch();
+        } else {
+          response.getWriter().print(request.getDispatcherType() + " " + value);
+        }
+      }
+      case "encodings" -> {
+        response.setLocale(new Locale(value));
+        response.setHeader("X-Value", request.getCharacterEncoding() + " " + response.getCharacterEncoding());
+      }
+      case "write" -> Files.writeString(Path.of(getServletContext().getRealPath("/" + path[2])), value);
       case "upload" -> upload(request, response.getWriter());
       case "response" -> respond(path[2], value, response);
       case "dispatch" -> dispatch(path[2], value, request, response);
@@ -48,9 +74,27 @@ public class Actions extends HttpServlet {
     out.print(request.getParameter("title") + " " + file.getSubmittedFileName() + " " + sum.getValue());
   }
 
+  private static void source(long length, HttpServletResponse response) throws IOException {
+    response.setContentLengthLong(length);
+    byte[] zeros = new byte[1 << 16];
+    for (long left = length; left > 0; left -= zeros.length) {
+      response.getOutputStream().write(zeros);
+    }
+  }
+
   private void respond(String how, String value, HttpServletResponse response) throws IOException, ServletException {
     switch (how) {
       case "header" -> response.setHeader("X-Value", value);
+      case "expired-cookie" -> {
+        Cookie cookie = new Cookie("c", "");
+        cookie.setMaxAge(0);
+        response.addCookie(cookie);
+      }
+      case "name" -> response.setHeader(value, "a");
+      case "redirect" -> response.sendRedirect(value);
+      case "type" -> response.setContentType(value);
+      case "charset" -> response.setContentType("text/plain;charset=" + value);
+      case "trailer" -> response.setTrailerFields(() -> Map.of("x-value", value));
       case "cookie" -> response.addCookie(new Cookie("c", value));
       case "error" -> response.sendError(Integer.parseInt(value), "<b>told</b>");
       case "throw" -> throw new UnsupportedOperationException("a secret");

@@ -31,6 +31,7 @@ public class Echo extends HttpServlet {
     out.println("route=" + request.getHttpServletMapping().getMappingMatch() + " " + request.getServletPath() + " "
         + request.getPathInfo());
     out.println("method=" + request.getMethod());
+    out.println("user=" + request.getRemoteUser() + " " + request.getAuthType() + " " + request.isUserInRole("crew"));
     out.println("type=" + request.getDispatcherType());
     out.println("url=" + request.getRequestURL());
     out.println("locales=" + Collections.list(request.getLocales()));

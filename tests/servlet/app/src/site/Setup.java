@@ -2,6 +2,7 @@ package site;
 
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
+import jakarta.servlet.FilterRegistration;
 import jakarta.servlet.ServletContainerInitializer;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletContextEvent;
@@ -9,6 +10,7 @@ import jakarta.servlet.ServletContextListener;
 import jakarta.servlet.annotation.HttpConstraint;
 import jakarta.servlet.annotation.ServletSecurity;
 import jakarta.servlet.annotation.WebListener;
+import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpSessionEvent;
 import jakarta.servlet.http.HttpSessionListener;
 import java.util.EnumSet;
@@ -25,6 +27,18 @@ public class Setup implements ServletContainerInitializer, ServletContextListene
   @SuppressWarnings("serial")
   public static class Guarded extends Echo {}
 
+  /** It is not declared, so it may look but not configure. */
+  static class Added implements ServletContextListener {
+    @Override
+    public void contextInitialized(ServletContextEvent event) {
+      try {
+        event.getServletContext().setInitParameter("a", "b");
+      } catch (UnsupportedOperationException refused) {
+        EVENTS.add("restricted" + event.getServletContext().getContextPath());
+      }
+    }
+  }
+
   static void note(ServletContext context, String event) {
     boolean own = Thread.currentThread().getContextClassLoader() == Setup.class.getClassLoader();
     EVENTS.add(own ? event : event + "-with-a-foreign-loader");
@@ -34,12 +48,15 @@ public class Setup implements ServletContainerInitializer, ServletContextListene
   @Override
   public void onStartup(Set<Class<?>> types, ServletContext context) {
     note(context, "initializer");
+    context.addListener(new Added());
+    context.addFilter("counted", trail("counted")).addMappingForUrlPatterns(null, true, "/filtered.txt");
     context.addServlet("guarded", Guarded.class).addMapping("/guarded");
     context.addFilter("named", trail("named")).addMappingForServletNames(null, true, "echo");
     context.addFilter("late", trail("late")).addMappingForUrlPatterns(null, true, "/echo/*");
     context.addFilter("early", trail("early")).addMappingForUrlPatterns(null, false, "/echo/*");
-    context.addFilter("forwarded", trail("forwarded"))
-        .addMappingForUrlPatterns(EnumSet.of(DispatcherType.FORWARD), true, "/*");
+    FilterRegistration.Dynamic forwarded = context.addFilter("forwarded", trail("forwarded"));
+    forwarded.setAsyncSupported(true);
+    forwarded.addMappingForUrlPatterns(EnumSet.of(DispatcherType.FORWARD), true, "/*");
   }
 
   @Override
@@ -64,6 +81,7 @@ public class Setup implements ServletContainerInitializer, ServletContextListene
     return (request, response, chain) -> {
       Object before = request.getAttribute("trail");
       request.setAttribute("trail", before == null ? name : before + " " + name);
+      ((HttpServletResponse) response).setHeader("X-Request", request.getRequestId());
       chain.doFilter(request, response);
     };
   }

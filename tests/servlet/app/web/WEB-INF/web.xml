@@ -3,6 +3,7 @@
     <servlet-name>echo</servlet-name>
     <servlet-class>site.Echo</servlet-class>
     <load-on-startup>1</load-on-startup>
+    <security-role-ref><role-name>crew</role-name><role-link>staff</role-link></security-role-ref>
   </servlet>
   <servlet-mapping>
     <servlet-name>echo</servlet-name>
@@ -21,6 +22,14 @@
     <location>/echo/argument</location>
   </error-page>
 
+  <security-constraint>
+    <web-resource-collection><url-pattern>/echo/any-role</url-pattern></web-resource-collection>
+    <auth-constraint><role-name>*</role-name></auth-constraint>
+  </security-constraint>
+  <security-constraint>
+    <web-resource-collection><url-pattern>/echo/any-user</url-pattern></web-resource-collection>
+    <auth-constraint><role-name>**</role-name></auth-constraint>
+  </security-constraint>
   <security-constraint>
     <web-resource-collection>
       <web-resource-name>staff</web-resource-name>

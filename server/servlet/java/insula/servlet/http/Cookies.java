@@ -37,7 +37,8 @@ public final class Cookies {
     int maxAge = cookie.getMaxAge();
     if (maxAge >= 0) {
       long expiry = maxAge == 0 ? 0 : System.currentTimeMillis() + maxAge * 1000L;
-      out.append("; Max-Age=").append(maxAge).append("; Expires=").append(HttpDate.format(expiry));
+      // The grammar of RFC 6265, 4.1.1 has no Max-Age of zero.
+      out.append(maxAge == 0 ? "" : "; Max-Age=" + maxAge).append("; Expires=").append(HttpDate.format(expiry));
     }
     for (Map.Entry<String, String> attribute : cookie.getAttributes().entrySet()) {
       String name = attribute.getKey();

@@ -25,8 +25,10 @@ public final class Exchange {
   }
 
   public final long id;
+  public final boolean isSecure;
 
-  public Exchange(long id) {
+  public Exchange(long id, boolean isSecure) {
+    this.isSecure = isSecure;
     this.id = id;
   }
 
@@ -79,9 +81,14 @@ public final class Exchange {
     finish(id, bytes, length, trailers == null ? null : trailers.getBytes(ISO_8859_1));
   }
 
-  /** Sends a range of a file as the rest of the body. */
-  public void finishWithFile(String path, long offset, long length) throws IOException {
-    finishWithFile(id, path, offset, length);
+  /**
+   * Sends a range of a file as the rest of the body. Given {@code fieldsToRepeat}, the server may answer the next
+   * requests to {@code version} for this path by itself (recent_files.h).
+   */
+  public void finishWithFile(String path, long offset, long length, long version, String fieldsToRepeat)
+      throws IOException {
+    finishWithFile(
+        id, path, offset, length, version, fieldsToRepeat == null ? null : fieldsToRepeat.getBytes(ISO_8859_1));
   }
 
   public void abort() {
@@ -131,7 +138,8 @@ public final class Exchange {
 
   private static native void finish(long id, byte[] bytes, int length, byte[] trailers) throws IOException;
 
-  private static native void finishWithFile(long id, String path, long offset, long length) throws IOException;
+  private static native void finishWithFile(
+      long id, String path, long offset, long length, long version, byte[] fieldsToRepeat) throws IOException;
 
   private static native void abort(long id);
 

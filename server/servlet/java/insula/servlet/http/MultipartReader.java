@@ -16,6 +16,7 @@ import java.util.List;
 public final class MultipartReader {
   private static final byte[] LINE_END = {'\r', '\n'};
   private static final int MAX_BOUNDARY = 200; // RFC 2046 allows 70
+  private static final int MAX_PREAMBLE = 1 << 16;
 
   private final InputStream in;
   private final MultipartConfigElement config;
@@ -38,11 +39,11 @@ public final class MultipartReader {
   }
 
   /** Adds each part before it reads its content, so that the caller can delete the files whatever happens. */
-  public void readInto(List<UploadedPart> parts, File folder, Charset charset) throws IOException {
-    copyUntil(delimiter, OutputStream.nullOutputStream(), Limits.FORM_BYTES, "The multipart preamble");
+  public void readInto(List<UploadedPart> parts, File folder, Charset charset, Limits limits) throws IOException {
+    copyUntil(delimiter, OutputStream.nullOutputStream(), MAX_PREAMBLE, "The multipart preamble");
     for (int count = 1; !atLastDelimiter(); count++) {
-      if (count > Limits.PARTS) {
-        throw new Refusal(413, "The request has more than " + Limits.PARTS + " parts");
+      if (count > limits.parts()) {
+        throw new Refusal(413, "The request has more than " + limits.parts() + " parts");
       }
       UploadedPart part = new UploadedPart(readHead(charset), folder, config.getFileSizeThreshold());
       parts.add(part);

@@ -11,11 +11,16 @@ import java.util.Map;
 /** Collects request parameters in the order of their sources. Throws Refusal for bad or too many of them. */
 public final class Parameters {
   private final Map<String, List<String>> values = new LinkedHashMap<>();
+  private final int limit;
   private int count;
 
+  public Parameters(int limit) {
+    this.limit = limit;
+  }
+
   public void add(String name, String value) {
-    if (++count > Limits.PARAMETERS) {
-      throw new Refusal(400, "The request has more than " + Limits.PARAMETERS + " parameters");
+    if (++count > limit) {
+      throw new Refusal(400, "The request has more than " + limit + " parameters");
     }
     List<String> earlier = values.get(name);
     if (earlier == null) {

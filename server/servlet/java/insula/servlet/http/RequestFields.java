@@ -38,6 +38,11 @@ public final class RequestFields {
     return names;
   }
 
+  /** A copy with one more field, which comes first. A null value adds none. */
+  public RequestFields with(String name, String value) {
+    return value == null ? this : new RequestFields(name + ": " + value + "\r\n" + text.substring(start), 0);
+  }
+
   private int find(String name, int from) {
     int length = name.length();
     for (int line = from; line + length < text.length(); line = nextLine(line)) {

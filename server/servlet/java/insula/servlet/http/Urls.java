@@ -64,6 +64,23 @@ public final class Urls {
     return colon > 0 && colon < endOfPath(url) && url.lastIndexOf('/', colon) < 0;
   }
 
+  /** RFC 3986, 5.2. Unlike java.net.URI, it takes the unescaped characters that apps pass. */
+  public static String resolve(String base, String reference) {
+    int root = base.indexOf('/', base.indexOf("//") + 2);
+    if (hasScheme(reference)) {
+      return reference;
+    } else if (reference.startsWith("//")) {
+      return base.substring(0, base.indexOf("//")) + reference;
+    }
+    String given = reference.substring(0, endOfPath(reference));
+    String here = base.substring(root);
+    String path = normalize(given.isEmpty() ? here : given.startsWith("/") ? given : beside(here, given));
+    if (path == null) {
+      throw new IllegalArgumentException("The location " + reference + " climbs above the root");
+    }
+    return base.substring(0, root) + path + reference.substring(given.length());
+  }
+
   /** {@code relative}, taken from the folder of {@code base}. */
   public static String beside(String base, String relative) {
     return base.substring(0, base.lastIndexOf('/') + 1) + relative;
