@@ -1,6 +1,8 @@
 #include "heap/compactor.h"
 
 #include <bit>
+#include <ranges>
+#include <unordered_map>
 
 #include "heap/scanning.h"
 #include "model/metaspace.h"
@@ -11,6 +13,12 @@ namespace {
 
 // A region this full is not worth moving, unless the heap is about to run out. Debug builds move all that they can.
 constexpr std::size_t dense_region_bytes = region_size - region_size / 64;
+
+// Each chain leaves a region half empty, but the last one must not keep a single worker busy for long.
+constexpr std::size_t shortest_chain = 32;
+constexpr std::size_t chains_per_worker = 16;
+
+constexpr std::size_t regions_per_claim = 16;
 
 // Without -mpopcnt, which not every x86-64 has, std::popcount is a call.
 [[gnu::always_inline]] inline std::uint32_t count_ones(std::uint64_t bits) {
@@ -33,35 +41,53 @@ std::uint32_t inherited_words(const LiveMap::Block& block) {
 }
 
 void Compactor::plan() {
-  const bool spares_dense = !debug_build && cycle_.request.cut != Cut::all;
-  cycle_.spaces.for_each([](Space& space) { space.old = {}; });
-  regions_.for_each([&](Region& region) {
-    const std::size_t live = live_bytes(region);
-    if (live == 0) {
-      regions_.free(region);
-      return;
-    }
-    regions_.make_old(region);
-    if (!region.can_move() || (spares_dense && live >= dense_region_bytes)) {
-      staying_.push_back(&region);
+  Workers& workers = cycle_.heap.workers;
+  cycle_.heap.spaces.forget_holes();
+  cycle_.heap.spaces.drop_destinations([](const Region&) { return true; });
+  std::vector<Region*> all;
+  regions_.for_each([&](Region& region) { all.push_back(&region); });
+  measure(all);
+
+  const bool spares_dense = !debug_build && cycle_.order.cut != Cut::all;
+  const std::size_t longest_chain =
+      workers.count() == 1 ? SIZE_MAX : std::max(shortest_chain, all.size() / workers.count() / chains_per_worker);
+  std::unordered_map<const Space*, Chain> open;
+  for (Region* region : all) {
+    if (region->filled() == 0) {
+      regions_.free(*region);
+    } else if (!region->can_move() || (spares_dense && region->filled() >= dense_region_bytes)) {
+      staying_.push_back(region);
     } else {
-      regions_.set_status(region, Status::moving);
-      moving_[region.space].push_back({&region, region.begin});
+      regions_.set_status(*region, Status::moving);
+      Chain& chain = open[region->space];
+      if (chain.size() == longest_chain) chains_.push_back(std::exchange(chain, {}));
+      chain.push_back({region, region->begin});
     }
-  });
-  for (auto& [space, sources] : moving_) plan_slide(sources);
+  }
+  for (auto& [space, chain] : open) chains_.push_back(std::move(chain));
+  workers.for_each_index(chains_.size(), [this](std::size_t index) { plan_slide(chains_[index]); });
 }
 
+void Compactor::measure(std::span<Region* const> regions) {
+  cycle_.heap.workers.for_each_index(regions.size() / regions_per_claim + 1, [&](std::size_t index) {
+    for (Region* region : regions | std::views::drop(index * regions_per_claim) | std::views::take(regions_per_claim)) {
+      region->dead = region->used() - live_bytes(*region);
+      if (region->filled() != 0) regions_.make_old(*region);
+    }
+  });
+}
+
+// The chains come first, as they are the longer jobs.
 void Compactor::move_objects() {
-  for (const Region* region : staying_) process(*region, false);
-  for (const auto& [space, sources] : moving_) {
-    for (const Source& source : sources) process(*source.region, true);
-  }
+  cycle_.heap.workers.for_each_index(chains_.size() + staying_.size(), [this](std::size_t index) {
+    if (index >= chains_.size()) return process(*staying_[index - chains_.size()], false);
+    for (const Source& source : chains_[index]) process(*source.region, true);
+  });
 }
 
 void Compactor::update_roots() {
-  cycle_.visit_strong_roots(*this);
-  cycle_.metaspace.for_each_arena([this](Arena& arena) {
+  cycle_.visit_strong_roots(*this, Scope::full);
+  cycle_.heap.metaspace.for_each_arena([this](Arena& arena) {
     for (Ref* root : arena.roots()) visit(*root);
   });
   const auto update_weak = [this](Ref& slot) {
@@ -72,8 +98,8 @@ void Compactor::update_roots() {
 }
 
 void Compactor::free_emptied() {
-  for (auto& [space, sources] : moving_) {
-    for (const auto [region, new_top] : sources) {
+  for (const Chain& chain : chains_) {
+    for (const auto [region, new_top] : chain) {
       if (new_top == region->begin) {
         regions_.free(*region);
         continue;
@@ -81,8 +107,9 @@ void Compactor::free_emptied() {
       if (debug_build && new_top < region->top) std::memset(new_top, poison_byte, region->top - new_top);
       region->soiled = std::max<std::size_t>(region->soiled, region->used());
       region->top = new_top;
+      region->dead = 0;
       regions_.set_status(*region, Status::settled);
-      space->old = Destination::at_top_of(*region);
+      region->space->lanes.front().old = Destination::at_top_of(*region);
     }
   }
 }
@@ -97,7 +124,7 @@ std::size_t Compactor::live_bytes(const Region& region) const {
 }
 
 // The target never overtakes the source: at worst a group fits where it lies.
-void Compactor::plan_slide(std::vector<Source>& sources) {
+void Compactor::plan_slide(Chain& sources) {
   auto target = sources.begin();
   const auto place_group = [&](LiveMap::Block* first, std::size_t words) {
     if (first == nullptr) return;

@@ -1,10 +1,10 @@
 // Slides each tenant's marked objects towards the start of that tenant's regions, in their order. All become old.
 //
 // A new address follows from the live map alone, so one pass over the heap both updates and moves the objects. The
-// objects that start in one block of the map stay together, and such a group never straddles two regions.
+// objects that start in one block of the map stay together, and such a group never straddles two regions. Several
+// workers divide the regions into chains, each of which slides into itself.
 #pragma once
 
-#include <unordered_map>
 #include <vector>
 
 #include "heap/cycle.h"
@@ -14,7 +14,7 @@ namespace insula::vm {
 
 class Compactor final : RootVisitor {
  public:
-  Compactor(Cycle& cycle, LiveMap& live) : cycle_(cycle), regions_(cycle.regions), live_(live) {}
+  Compactor(Cycle& cycle, LiveMap& live) : cycle_(cycle), regions_(cycle.heap.regions), live_(live) {}
 
   // Frees the regions in which nothing is marked, and gives every object its new address.
   void plan();
@@ -28,11 +28,15 @@ class Compactor final : RootVisitor {
     std::byte* new_top;
   };
 
+  // One tenant's, in address order.
+  using Chain = std::vector<Source>;
+
   void visit(Ref& slot) override;
   void visit(Arena&) override {}
 
   std::size_t live_bytes(const Region& region) const;
-  void plan_slide(std::vector<Source>& sources);
+  void measure(std::span<Region* const> regions);
+  void plan_slide(Chain& sources);
   void process(const Region& region, bool moves);
   Ref forward(Ref ref) const;
 
@@ -40,7 +44,7 @@ class Compactor final : RootVisitor {
   Regions& regions_;
   LiveMap& live_;
   std::vector<Region*> staying_;
-  std::unordered_map<Space*, std::vector<Source>> moving_;  // in address order
+  std::vector<Chain> chains_;
 };
 
 }  // namespace insula::vm

@@ -5,42 +5,74 @@
 #include <vector>
 
 #include "heap/heap.h"
+#include "heap/marking_requests.h"
+#include "heap/pause_model.h"
 #include "heap/references.h"
 #include "heap/regions.h"
+#include "heap/sizing.h"
 #include "heap/spaces.h"
-#include "heap/work_stack.h"
+#include "heap/workers.h"
 #include "support/futex.h"
 
 namespace insula::vm {
 
-// One collection: the parts of the heap that its phases work on, and the time that each took.
+// What every collector works on.
+struct HeapParts : Immovable {
+  HeapParts(const HeapOptions& options, Metaspace& metaspace) : options(options), metaspace(metaspace) {}
+
+  // The runtime's roots, and the heap's own.
+  void visit_strong_roots(Roots& roots, RootVisitor& visitor, Scope scope) {
+    roots.visit_strong(visitor, scope);
+    visitor.visit(references.pending());
+  }
+
+  const HeapOptions options;
+  Metaspace& metaspace;
+  Sizing sizing{options};
+  PauseModel pause_model{options};
+  Regions regions{options.initial_size, options.maximum_size};
+  Workers workers{options.collector == CollectorKind::serial ? 1 : options.workers, options.maximum_size};
+  Spaces spaces{regions, options.maximum_size, workers.count()};
+  References references{regions};
+  MarkingRequests requests;
+  Occupancy kept;  // by the last pause, without eden
+};
+
+enum class Pause : std::uint8_t {
+  young,
+  mixed,         // young, and some old regions too
+  initial_mark,  // young, and begins a concurrent marking
+  remark,        // ends that marking; the only one that leaves eden as it is
+  full,
+};
+
+// One pause: why it is made, and what it has done so far.
 struct Cycle {
   struct Phase {
     std::string_view name;
     std::chrono::nanoseconds time;
   };
 
-  Regions& regions;
-  Spaces& spaces;
-  References& references;
-  Metaspace& metaspace;
-  WorkStack& stack;
+  HeapParts& heap;
   Roots& roots;
-  CollectionRequest request;
+  MarkingOrder order;      // a young collection has only the cause
+  bool is_needed = false;  // the heap has run into a limit, rather than somebody asking
+  Clock::time_point start = Clock::now();
+  Pause pause = Pause::young;
   std::vector<Phase> phases;
+  CopyingWork copying;
+  std::chrono::nanoseconds help{};  // given to concurrent work that is behind
+  bool has_stranded = false;        // some object, for want of room to copy it
 
+  // Returns the time that `work` took.
   template <class Work>
-  void phase(std::string_view name, const Work& work) {
-    const Clock::time_point start = Clock::now();
+  std::chrono::nanoseconds phase(std::string_view name, const Work& work) {
+    const Clock::time_point since = Clock::now();
     work();
-    phases.push_back({name, Clock::now() - start});
+    return phases.emplace_back(Phase{name, Clock::now() - since}).time;
   }
 
-  // The runtime's roots, and the heap's own.
-  void visit_strong_roots(RootVisitor& visitor) {
-    roots.visit_strong(visitor, request.scope);
-    visitor.visit(references.pending());
-  }
+  void visit_strong_roots(RootVisitor& visitor, Scope scope) { heap.visit_strong_roots(roots, visitor, scope); }
 };
 
 }  // namespace insula::vm

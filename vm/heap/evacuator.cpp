@@ -1,196 +1,173 @@
 #include "heap/evacuator.h"
 
-#include "heap/scanning.h"
 #include "model/metaspace.h"
-#include "support/check.h"
 
 namespace insula::vm {
 namespace {
 
-constexpr Mark forwarded_mark = Mark{}.with(Mark::State::forwarded, 0);
+// A worker takes the cards of this many regions at a time: 4 KiB of the table.
+constexpr std::size_t ranges_per_claim = 16;
 
-// Far enough ahead of the copying that a line has arrived when it is needed. Objects that were allocated together
-// mostly survive together, so this helps on the side of the originals too.
-constexpr std::size_t prefetch_distance = 512;
-
-bool is_condemned(Status status) { return status >= Status::moving; }
-Mark& plain_mark(Object* object) { return object->at<Mark>(Object::mark_offset); }
-Ref& forwarding_of(Object* object) { return object->at<Ref>(Object::class_offset); }
+// Each worker begins two regions for each tenant, however little it copies.
+std::ptrdiff_t regions_for_copies(HeapParts& heap) {
+  return static_cast<std::ptrdiff_t>(heap.sizing.copy_allowance(heap.kept, heap.spaces.eden_bytes()) / region_size +
+                                     2 * heap.workers.count() * heap.spaces.count());
+}
 
 }  // namespace
 
-Evacuator::Evacuator(Cycle& cycle, const Tenuring& tenuring)
+Evacuator::Evacuator(Cycle& cycle, const EvacuationPlan& plan)
     : cycle_(cycle),
-      regions_(cycle.regions),
-      bottom_(cycle.stack.bottom<Ref*>()),
-      top_(bottom_),
-      tenuring_threshold_(tenuring.threshold),
-      survivor_room_(tenuring.survivor_capacity) {}
-
-[[gnu::always_inline]] inline void Evacuator::remember_if_old_to_young(Ref& slot) const {
-  if (regions_.status(slot) == Status::young && regions_.status(&slot) != Status::young) *card_of(&slot) = Card::dirty;
+      regions_(cycle.heap.regions),
+      plan_(plan),
+      root_scope_(plan.old_regions.empty() ? Scope::young : Scope::full),
+      evacuation_{{},
+                  cycle.heap,
+                  plan,
+                  regions_for_copies(cycle.heap),
+                  static_cast<std::ptrdiff_t>(plan.tenuring.survivor_capacity)} {
+  while (copiers_.size() < cycle.heap.workers.count()) copiers_.emplace_back(evacuation_, copiers_.size());
 }
 
-// The values are read from the original: a load from the copy would have to wait for its stores.
-[[gnu::always_inline]] inline void Evacuator::push_slots(Object* object, Object* original, const Shape& shape,
-                                                         Ref**& top) {
-  const std::ptrdiff_t distance = &object->at<Ref>(0) - &original->at<Ref>(0);
-  for_each_strong_slot(original, shape, [&](Ref& slot) __attribute__((always_inline)) {
-    if (!is_condemned(regions_.status(slot))) return;
-    __builtin_prefetch(decode(slot), 1);
-    *top++ = &slot + distance;
+void Evacuator::condemn() {
+  for (Region* region : plan_.old_regions) condemn(*region);
+  regions_.for_each([&](Region& region) {
+    if (region.is_young()) {
+      condemn(region);
+    } else if (regions_.status(region.begin) != Status::moving) {
+      add_slot_ranges(region, old_ranges_);
+    }
   });
-  if (has_referent(shape)) [[unlikely]] {
-    top_ = top;
-    push_referent(object);
-    top = top_;
-  }
 }
 
-[[gnu::always_inline]] inline Ref Evacuator::copy(Object* object, Mark mark, Ref**& top) {
-  const Shape& shape = object->shape();
-  const std::size_t size = size_of(object, shape);
-  Space& space = *regions_.of(object).space;
-  const bool stays_young = mark.age() < tenuring_threshold_ && size <= survivor_room_;
-  Destination& destination = stays_young ? space.survivor : space.old;
-  if (size > static_cast<std::size_t>(destination.end - destination.top)) [[unlikely]] {
-    refill(destination, space, stays_young ? Role::survivor : Role::old);
-  }
-  std::byte* const memory = destination.top;
-  destination.top = memory + size;
-  __builtin_prefetch(memory + prefetch_distance, 1);
-  __builtin_prefetch(&object->at<std::byte>(prefetch_distance), 1);
-  move_object(memory, reinterpret_cast<std::byte*>(object), size);
-
-  auto* const copied = reinterpret_cast<Object*>(memory);
-  if (stays_young) {
-    plain_mark(copied) = mark.with_age(mark.age() + 1);
-    ages_[mark.age() + 1] += size;
-    survivor_room_ -= size;
-  } else {
-    regions_.starts().set(bit_of(copied));
-  }
-  plain_mark(object) = forwarded_mark;
-  forwarding_of(object) = encode(copied);
-  push_slots(copied, object, shape, top);
-  return encode(copied);
-}
-
-[[gnu::always_inline]] inline Ref Evacuator::evacuate(Ref ref, Ref**& top) {
-  const Status status = regions_.status(ref);
-  if (status == Status::moving) [[likely]] {
-    Object* const object = decode(ref);
-    const Mark mark = plain_mark(object);
-    return mark.state() == Mark::State::forwarded ? forwarding_of(object) : copy(object, mark, top);
-  }
-  if (status == Status::staying) {
-    top_ = top;
-    keep_in_place(ref);
-    top = top_;
-  }
-  return ref;
-}
-
+// A humongous array of primitives lingers in the young generation for as long as few slots point at it, as their cards
+// then cost little to keep dirty. Whenever it dies, the next pause frees it.
 void Evacuator::condemn(Region& region) {
   condemned_.push_back(&region);
-  if (!region.can_move()) regions_.make_old(region);
-  regions_.set_status(region, region.can_move() ? Status::moving : Status::staying);
+  if (region.can_move()) return regions_.set_status(region, Status::moving);
+  if (region.holds_no_references() && plan_.tenuring.threshold != 0 &&
+      region.referrers.exchange(0) <= Region::few_referrers) {
+    return regions_.set_status(region, Status::lingering);
+  }
+  regions_.make_old(region);
+  regions_.set_status(region, Status::staying);
 }
 
 void Evacuator::copy_from_roots() {
-  cycle_.visit_strong_roots(*this);
-  cycle_.metaspace.visit_young_roots([this](Ref& slot) {
-    visit(slot);
-    return regions_.status(slot) == Status::young;
+  Copier& copier = copiers_.front();
+  Metaspace& metaspace = cycle_.heap.metaspace;
+  cycle_.visit_strong_roots(copier, root_scope_);
+  if (root_scope_ == Scope::full) {
+    metaspace.for_each_arena([&](Arena& arena) {
+      for (Ref* root : arena.roots()) copier.visit(*root);
+    });
+  }
+  metaspace.visit_young_roots([&](Ref& slot) {
+    copier.visit(slot);
+    return copier.fate_of(slot) == Fate::young;
   });
 }
 
-// An object that this collection has promoted may be met here too, which does no harm: a slot can be handled twice.
-void Evacuator::copy_from_dirty_cards() {
-  regions_.for_each([this](const Region& region) {
-    if (region.role != Role::old || regions_.status(region.begin) != Status::settled) return;
-    for_each_dirty_object(regions_, region, [this](Object* object, Ref* from, Ref* to) {
-      const Shape& shape = object->shape();
-      for_each_strong_slot_between(object, shape, from, to, [this](Ref& slot) { push_card_slot(slot); });
-      if (has_referent(shape) && &referent_of(object) >= from && &referent_of(object) < to) push_referent(object);
-      // Small objects' slots wait for each other, which gives their prefetches time.
-      constexpr std::ptrdiff_t batch = 32;
-      if (top_ - bottom_ >= batch) drain();
-    });
-  });
-  drain();
+void Evacuator::copy_the_rest() {
+  HeapParts& heap = cycle_.heap;
+  const bool is_much = root_scope_ == Scope::full || heap.pause_model.is_worth_sharing(heap.spaces.eden_bytes());
+  const ScopedValue sharing{evacuation_.is_shared, heap.workers.count() > 1 && (is_much || heap.options.verifies)};
+  std::atomic<std::size_t> claimed{};
+  const auto begin = [&](unsigned worker) {
+    Copier& copier = copiers_[worker];
+    copier.drain();
+    const std::span<const SlotRange> all = old_ranges_;
+    for (std::size_t from = 0; (from = claimed.fetch_add(ranges_per_claim)) < all.size();) {
+      copier.scan_cards(all.subspan(from, std::min(ranges_per_claim, all.size() - from)));
+    }
+    copier.drain();
+  };
+  heap.workers.trace(evacuation_.is_shared, begin, [&](unsigned worker) { copiers_[worker].drain(); });
+}
+
+void Evacuator::process_references() {
+  Discovery& discovery = copiers_.front().results().discovery;
+  for (std::size_t i = 1; i < copiers_.size(); ++i) discovery.absorb(copiers_[i].results().discovery);
+  discovery.process(copiers_.front());
+}
+
+void Evacuator::sweep_weak_tables() {
+  cycle_.roots.visit_weak([&](Ref& slot) { return copiers_.front().fate_of(slot); }, root_scope_);
 }
 
 void Evacuator::free_condemned() {
-  cycle_.spaces.for_each([](Space& space) {
-    space.old.flush();
-    std::exchange(space.survivor, {}).flush();
+  cycle_.heap.spaces.for_each([](Space& space) {
+    for (Lane& lane : space.lanes) {
+      lane.old.flush();
+      std::exchange(lane.survivor, {}).flush();
+    }
   });
-  for (Region* region : condemned_) {
-    const bool is_dead_humongous = region->is_humongous && !regions_.starts().test(bit_of(region->begin));
-    if (regions_.status(region->begin) == Status::moving || is_dead_humongous) {
-      regions_.free(*region);
-    } else {
-      regions_.set_status(*region, Status::settled);
+  count_work();
+  keep_stranded();
+  for (Region* region : condemned_) settle(*region);
+  for (Copier& copier : copiers_) {
+    for (const Candidates::Pointer& pointer : copier.results().into_candidates) plan_.candidates->remember(pointer);
+  }
+}
+
+// Their regions become old with all cards dirty, which spares knowing what the objects point at.
+void Evacuator::keep_stranded() {
+  for (Copier& copier : copiers_) {
+    for (const auto [object, mark] : copier.results().stranded) {
+      Region& region = regions_.of(object);
+      if (regions_.status(object) == Status::moving) {
+        regions_.make_old(region);
+        regions_.set_status(region, Status::staying);
+        std::fill_n(card_of(region.begin), cards_per_region, Card::dirty);
+      }
+      object->at<Mark>(Object::mark_offset) = mark;
+      regions_.starts().set(bit_of(object));
+      if (plan_.marks != nullptr) plan_.marks->set(bit_of(object));
+      cycle_.has_stranded = true;
     }
   }
 }
 
-Fate Evacuator::fate_of(Ref& slot) {
-  const Status status = regions_.status(slot);
-  if (status == Status::staying && !regions_.starts().test(bit_of(slot))) return Fate::dead;
-  if (status == Status::moving) {
-    if (plain_mark(decode(slot)).state() != Mark::State::forwarded) return Fate::dead;
-    slot = forwarding_of(decode(slot));
+void Evacuator::settle(Region& region) {
+  const Status status = regions_.status(region.begin);
+  if (status == Status::lingering && region.referrers != 0) {
+    region.role = Role::survivor;
+    return regions_.set_status(region, Status::young);
   }
-  if (regions_.contains(&slot)) remember_if_old_to_young(slot);
-  return regions_.status(slot) == Status::young ? Fate::young : Fate::old;
-}
-
-void Evacuator::revive(Ref& slot) {
-  *top_++ = &slot;
-  drain();
-}
-
-void Evacuator::visit(Ref& slot) {
-  if (!is_condemned(regions_.status(slot))) return;
-  slot = evacuate(slot, top_);
-  drain();
-}
-
-void Evacuator::keep_in_place(Ref ref) {
-  if (regions_.starts().test(bit_of(ref))) return;
-  regions_.starts().set(bit_of(ref));
-  push_slots(decode(ref), decode(ref), decode(ref)->shape(), top_);
-}
-
-void Evacuator::push_referent(Object* reference) {
-  Ref& referent = referent_of(reference);
-  if (referent == Ref::null || fate_of(referent) != Fate::dead) return;
-  if (!cycle_.references.discover(reference)) *top_++ = &referent;
-}
-
-inline void Evacuator::push_card_slot(Ref& slot) {
-  if (regions_.status(slot) == Status::settled) return;
-  __builtin_prefetch(decode(slot), 1);
-  *top_++ = &slot;
-}
-
-void Evacuator::drain() {
-  Ref** top = top_;
-  for (Ref** const bottom = bottom_; top != bottom;) {
-    Ref& slot = **--top;
-    slot = evacuate(slot, top);
-    remember_if_old_to_young(slot);
+  std::size_t live = 0;
+  if (status == Status::staying && (!region.is_humongous || regions_.starts().test(bit_of(region.begin)))) {
+    regions_.for_each_object(region, [&](Object* object) { live += object->size(); });
   }
-  top_ = top;
+  if (live == 0) return regions_.free(region);
+  region.dead = region.used() - live;
+  regions_.set_status(region, Status::settled);
+  cycle_.copying.promoted_bytes += live;
 }
 
-void Evacuator::refill(Destination& destination, Space& space, Role role) {
-  destination.flush();
-  Region* region = regions_.take(space, role);
-  INSULA_CHECK(region != nullptr);  // the collector has counted the free regions beforehand
-  destination = Destination::at_top_of(*region);
+// Whatever the last marking found alive in the old regions is taken to have been copied.
+void Evacuator::count_work() {
+  CopyingWork& work = cycle_.copying;
+  std::size_t from_old = 0;
+  for (const Region* region : plan_.old_regions) from_old += region->filled();
+  std::size_t to_old = 0;
+  for (Copier& copier : copiers_) {
+    to_old += copier.results().old_bytes;
+    work.total += copier.results().cards * work_per_card;
+  }
+  std::size_t to_survivor = 0;
+  for (const std::size_t bytes : survivors_by_age()) to_survivor += bytes;
+  work.total += to_old + to_survivor;
+  work.in_old = std::min(work.in_old, work.total);
+  work.promoted_bytes = to_old - std::min(to_old, from_old);
+  work.survived_bytes = work.promoted_bytes + to_survivor;
+}
+
+AgeTable Evacuator::survivors_by_age() {
+  AgeTable ages{};
+  for (Copier& copier : copiers_) {
+    std::ranges::transform(ages, copier.results().ages, ages.begin(), std::plus{});
+  }
+  return ages;
 }
 
 }  // namespace insula::vm

@@ -1,55 +1,46 @@
-// Copies the live objects out of a set of regions, depth first, each into a region of its own tenant.
+// Copies the live objects out of the young regions and some old ones, each into a region of its own tenant.
 //
 // Needs: a dirty card for every slot of an old region that points into the set. Keeps that true for the survivors.
 // A region that cannot move keeps its live objects in place and becomes old; their start bits serve as their marks.
+// So does a region with an object for whose copy there was no room: that is all there is to a failed evacuation.
 #pragma once
 
-#include <array>
+#include <deque>
 #include <vector>
 
-#include "heap/cycle.h"
-#include "heap/sizing.h"
+#include "heap/copier.h"
 
 namespace insula::vm {
 
-class Evacuator final : public Trace, RootVisitor {
+// Its members are called in this order.
+class Evacuator {
  public:
-  Evacuator(Cycle& cycle, const Tenuring& tenuring);
+  Evacuator(Cycle& cycle, const EvacuationPlan& plan);
 
-  void condemn(Region& region);
+  void condemn();
   void copy_from_roots();
-  void copy_from_dirty_cards();
+  // From the dirty cards, and from what the roots have led to.
+  void copy_the_rest();
+  void process_references();
+  void sweep_weak_tables();
   void free_condemned();
 
-  Fate fate_of(Ref& slot) override;
-  void revive(Ref& slot) override;
-
-  const AgeTable& survivors_by_age() const { return ages_; }
+  AgeTable survivors_by_age();
 
  private:
-  void visit(Ref& slot) override;
-  void visit(Arena&) override {}
-
-  // These take the top of the stack, so that `drain` can keep it in a register.
-  Ref evacuate(Ref ref, Ref**& top);
-  Ref copy(Object* object, Mark mark, Ref**& top);
-  void push_slots(Object* object, Object* original, const Shape& shape, Ref**& top);
-
-  void keep_in_place(Ref ref);
-  void push_referent(Object* reference);
-  void push_card_slot(Ref& slot);
-  void remember_if_old_to_young(Ref& slot) const;
-  void drain();
-  void refill(Destination& destination, Space& space, Role role);
+  void condemn(Region& region);
+  void keep_stranded();
+  void settle(Region& region);
+  void count_work();
 
   Cycle& cycle_;
   Regions& regions_;
-  Ref** const bottom_;  // of a stack of heap slots that point into the condemned regions
-  Ref** top_;
-  const unsigned tenuring_threshold_;
-  std::size_t survivor_room_;
-  AgeTable ages_{};
+  const EvacuationPlan& plan_;
+  const Scope root_scope_;
+  Evacuation evacuation_;
+  std::deque<Copier> copiers_;
   std::vector<Region*> condemned_;
+  std::vector<SlotRange> old_ranges_;
 };
 
 }  // namespace insula::vm

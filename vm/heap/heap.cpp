@@ -1,102 +1,112 @@
 #include "heap/heap.h"
 
-#include <cstdio>
+#include <fmt/core.h>
 
+#include "heap/collector.h"
+#include "heap/idleness.h"
 #include "heap/ledger.h"
-#include "heap/serial_collector.h"
 #include "heap/verifier.h"
 #include "support/check.h"
 
 namespace insula::vm {
+namespace {
 
-struct Heap::State {
+// The program cannot take a buffer meanwhile.
+constexpr std::size_t bytes_trimmed_in_a_step = 2 * MiB;
+
+std::unique_ptr<Collector> make_collector(HeapParts& heap) {
+  switch (heap.options.collector) {
+    case CollectorKind::cms:
+      return make_cms_collector(heap);
+    case CollectorKind::g1:
+      return make_g1_collector(heap);
+    default:
+      return make_stopping_collector(heap);
+  }
+}
+
+}  // namespace
+
+struct Heap::State : HeapParts {
+  using Work = void (Collector::*)(Cycle&);
+
   State(const HeapOptions& options, Metaspace& metaspace, Tenant& system)
-      : options(options),
-        metaspace(metaspace),
-        system(system),
-        sizing(options),
-        regions(options.initial_size, options.maximum_size),
-        spaces(regions, options.maximum_size),
-        references(regions),
-        stack(options.maximum_size),
-        ledger(options, sizing.eden_capacity(kept), sizing.largest_eden()) {
-    spaces.open_eden(sizing.eden_capacity(kept));
+      : HeapParts(options, metaspace), system(system) {
+    sizing.limit_eden(pause_model.eden_limit(false));
+    spaces.set_eden_capacity(sizing.eden_capacity(kept));
+    references.set_clock({}, options.maximum_size);
+    ledger.emplace(*this);
   }
 
-  Cycle begin_cycle(const CollectionRequest& request, Roots& roots) {
-    return {regions, spaces, references, metaspace, stack, roots, request};
-  }
+  // Has the collector do `work`, and sizes the heap by the outcome.
+  Cycle pause(Work work, Roots& roots, const MarkingOrder& order, bool is_needed);
+  void resize(Cycle& cycle, std::size_t eden);
+  void verify_or_die(Roots& roots, std::string_view when);
 
-  // Returns the scope that the collection had in the end. It is needed if an allocation has failed.
-  Scope collect(CollectionRequest request, Roots& roots, bool is_needed);
-  void run_young(Cycle& cycle);
-  void run_full(Cycle& cycle, bool is_needed);
+  bool has_too_much_spare() const { return regions.spare_bytes() >= wanted_spare + region_size; }
 
-  const HeapOptions options;
-  Metaspace& metaspace;
   Tenant& system;
-  Occupancy kept;  // by the last collection
-  Sizing sizing;
-  Regions regions;
-  Spaces spaces;
-  References references;
-  WorkStack stack;
-  Ledger ledger;
-  std::atomic<std::uint64_t> collections{};
+  const std::unique_ptr<Collector> collector = make_collector(*this);
+  std::optional<Ledger> ledger;
+  Idleness idleness;
+  std::size_t wanted_spare = SIZE_MAX / 2;
   const Clock::time_point created = Clock::now();
-  Clock::time_point resumed = created;
+  Clock::time_point eden_emptied = created;
+  Clock::time_point compacted = created;
 };
 
-Scope Heap::State::collect(CollectionRequest request, Roots& roots, bool is_needed) {
-  const Clock::time_point start = Clock::now();
-  if (request.scope == Scope::young) {
-    request.cut = Cut::by_age;
-    if (sizing.is_full_collection_due(kept) || !can_collect_young(regions)) request.scope = Scope::full;
-  }
-  const Occupancy before{spaces.eden_bytes(), kept.survivor, kept.old};
-  Cycle cycle = begin_cycle(request, roots);
-  references.begin(request.cut, options.maximum_size - kept.total());
-  if (request.scope == Scope::young) {
-    run_young(cycle);
-  } else {
-    run_full(cycle, is_needed);
-  }
-  stack.trim();
+Cycle Heap::State::pause(Work work, Roots& roots, const MarkingOrder& order, bool is_needed) {
+  if (options.verifies) verify_or_die(roots, "before");
+  Cycle cycle{*this, roots, order, is_needed};
+  Occupancy before = kept;
+  before.eden = spaces.eden_bytes();
+  (*collector.*work)(cycle);
+  cycle.phase("resize", [&] { resize(cycle, before.eden); });
 
   const Clock::time_point end = Clock::now();
-  if (request.scope == Scope::young && is_needed) {
-    sizing.adapt_eden(std::chrono::duration<double>{end - start} / (end - resumed));
-  }
-  resumed = end;
-  references.set_clock(std::chrono::duration_cast<std::chrono::milliseconds>(end - created));
-  const CollectionReport report{request.scope, end - start, before, kept, sizing.eden_capacity(kept)};
-  spaces.open_eden(report.eden_capacity);
-  ledger.record(report);
-  if (options.verbose) {
-    std::fputs(describe_collection(collections, cycle, report).c_str(), stdout);
-    std::fflush(stdout);
-  }
-  ++collections;
-  return request.scope;
+  references.set_clock(std::chrono::duration_cast<std::chrono::milliseconds>(end - created), sizing.room(kept));
+  Occupancy after = kept;
+  after.eden = spaces.eden_bytes();
+  ledger->record(cycle, {end - cycle.start, before, after, sizing.eden_capacity(kept)});
+  if (options.verifies) verify_or_die(roots, "after");
+  return cycle;
 }
 
-void Heap::State::run_young(Cycle& cycle) {
-  sizing.adapt_tenuring(collect_young(cycle, sizing.tenuring()));
-  cycle.phase("resize", [&] {
-    kept = spaces.recount();
-    regions.trim(sizing.spare_after_young());
-  });
-}
+void Heap::State::resize(Cycle& cycle, std::size_t eden) {
+  workers.trim_stacks();
+  kept = spaces.recount();
+  kept.eden = 0;
 
-void Heap::State::run_full(Cycle& cycle, bool is_needed) {
-  collect_full(cycle);
-  cycle.phase("resize", [&] {
-    kept = spaces.recount();
+  const Clock::time_point now = Clock::now();
+  const std::chrono::duration<double> length = now - cycle.start;
+  if (cycle.pause == Pause::full) {
     spaces.for_each([](Space& space) { space.tenant.live_bytes = space.tenant.heap_bytes.load(); });
-    sizing.adapt_to_full(kept, is_needed);
-    regions.trim(sizing.spare_after_full(kept, is_needed));
+    requests.finish();
+    if (cycle.is_needed) sizing.adapt_old_growth(length / (now - compacted));
+    sizing.adapt_to_live(kept.footprint());
+    compacted = now;
+  } else if (cycle.pause != Pause::remark) {
+    const bool was_eden_full = cycle.is_needed && 2 * eden >= sizing.eden_capacity(kept);
+    pause_model.learn(now - cycle.start - cycle.help, cycle.copying,
+                      was_eden_full ? std::optional{eden} : std::nullopt);
+    if (cycle.is_needed) sizing.adapt_eden(length / (now - eden_emptied));
+  }
+  if (cycle.pause != Pause::remark) eden_emptied = now;
+
+  const Shrinking shrinking = cycle.order.shrinking;
+  if (cycle.pause == Pause::full || cycle.pause == Pause::remark) sizing.shrink_eden(shrinking);
+  sizing.limit_eden(pause_model.eden_limit(collector->has_work_for_young_pause()));
+  spaces.set_eden_capacity(sizing.eden_capacity(kept));
+  wanted_spare = sizing.spare(kept, shrinking);
+  if (cycle.pause == Pause::full && shrinking != Shrinking::none) {
+    regions.trim(wanted_spare);
     regions.for_each([&](Region& region) { regions.trim_tail(region); });
-  });
+  }
+}
+
+void Heap::State::verify_or_die(Roots& roots, std::string_view when) {
+  const std::string fault = verify_heap(*this, roots);
+  if (!fault.empty()) fatal(fmt::format("the heap is broken {} pause {}: {}", when, ledger->pauses(), fault));
 }
 
 Heap::Heap(const HeapOptions& options, Metaspace& metaspace, Tenant& system)
@@ -130,29 +140,77 @@ Object* Heap::take_pending_references() {
 
 std::int64_t Heap::soft_reference_clock() const { return state_->references.clock(); }
 
-std::uint64_t Heap::collection_count() const { return state_->collections; }
+std::uint64_t Heap::collection_count() const { return state_->ledger->pauses(); }
 
-HeapStatistics Heap::statistics() const { return state_->ledger.statistics(state_->regions, state_->spaces); }
+HeapStatistics Heap::statistics() const { return state_->ledger->statistics(); }
 
-void Heap::collect(const CollectionRequest& request, Roots& roots) { state_->collect(request, roots, false); }
+// Whoever cuts edges is after memory.
+MarkingTicket Heap::request_marking(Cut cut, std::string_view cause) {
+  return state_->requests.add({cut, cause, cut == Cut::by_age ? Shrinking::none : Shrinking::asked});
+}
+
+bool Heap::has_marked(MarkingTicket ticket) const { return state_->requests.has_finished(ticket); }
+
+void Heap::await_marking(MarkingTicket ticket) const { state_->requests.await(ticket); }
+
+Chore Heap::next_chore() const {
+  const Chore chore = state_->collector->next_chore();
+  return chore == Chore::none && state_->has_too_much_spare() ? Chore::work_concurrently : chore;
+}
+
+void Heap::work_concurrently() {
+  State& state = *state_;
+  const Clock::time_point start = Clock::now();
+  if (state.collector->next_chore() != Chore::work_concurrently) {
+    return state.spaces.trim(state.wanted_spare, bytes_trimmed_in_a_step);
+  }
+  const std::string_view phase = state.collector->work_concurrently();
+  state.ledger->record_concurrent_step(phase, Clock::now() - start);
+  if (state.collector->next_chore() != Chore::work_concurrently) state.ledger->end_concurrent_phase();
+}
+
+void Heap::check_for_idleness() {
+  State& state = *state_;
+  const std::size_t committed = state.regions.committed_bytes();
+  if (state.idleness.should_shrink(state.spaces.allocated_bytes(), committed) &&
+      committed > state.options.initial_size) {
+    state.requests.add({Cut::by_age, "Idle", Shrinking::idle});
+  }
+}
+
+std::optional<std::string_view> Heap::work_in_pause(Roots& roots) {
+  if (state_->collector->next_chore() != Chore::work_in_pause) return std::nullopt;
+  return state_->pause(&Collector::work_in_pause, roots, {}, false).order.cause;
+}
+
+void Heap::collect(const CollectionRequest& request, Roots& roots) {
+  if (request.scope == Scope::young) {
+    state_->pause(&Collector::collect_young, roots, {Cut::by_age, request.cause}, false);
+  } else {
+    state_->pause(&Collector::collect_full, roots, {request.cut, request.cause, Shrinking::asked}, false);
+  }
+}
 
 void* Heap::collect_and_allocate(AllocationBuffer& buffer, Tenant& tenant, std::size_t size, Roots& roots) {
   State& state = *state_;
   if (size > state.options.maximum_size) return nullptr;
-  const auto collect = [&](Scope scope, Cut cut) {
-    return state.collect({scope, cut, cut == Cut::all ? "Heap Exhausted" : "Allocation Failure"}, roots, true);
+  const auto collect = [&](State::Work work, Cut cut) {
+    return state.pause(work, roots, {cut, cut == Cut::all ? "Heap Exhausted" : "Allocation Failure"}, true).pause;
   };
   const auto allocate = [&] {
     return state.sizing.is_exhausted(state.kept, size) ? nullptr : try_allocate(buffer, tenant, size);
   };
 
-  const Scope first = collect(Scope::young, Cut::by_age);
-  if (void* memory = allocate()) return memory;
-  if (first == Scope::young) {
-    collect(Scope::full, Cut::by_age);
+  Pause last{};
+  do {
+    last = collect(&Collector::collect_young, Cut::by_age);
+    if (void* memory = allocate()) return memory;
+  } while (last == Pause::mixed);
+  if (last != Pause::full) {
+    collect(&Collector::collect_full, Cut::by_age);
     if (void* memory = allocate()) return memory;
   }
-  collect(Scope::full, Cut::all);
+  collect(&Collector::collect_full, Cut::all);
   return allocate();
 }
 
@@ -162,9 +220,6 @@ void Heap::for_each_object(FunctionRef<void(Object*)> visit) {
   state_->regions.for_each([&](const Region& region) { state_->regions.for_each_object(region, visit); });
 }
 
-std::string Heap::verify(Roots& roots) {
-  Cycle cycle = state_->begin_cycle({.scope = Scope::full}, roots);
-  return verify_heap(cycle);
-}
+std::string Heap::verify(Roots& roots) { return verify_heap(*state_, roots); }
 
 }  // namespace insula::vm

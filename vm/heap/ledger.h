@@ -1,6 +1,7 @@
 // What the heap tells of itself: its statistics, and the lines of -verbose:gc.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <mutex>
 #include <string>
@@ -10,34 +11,43 @@
 namespace insula::vm {
 
 struct CollectionReport {
-  Scope scope = Scope::young;
   std::chrono::nanoseconds pause{};
   Occupancy before;
   Occupancy after;
   std::size_t eden_capacity = 0;  // until the next collection
 };
 
-std::string describe_collection(std::uint64_t number, const Cycle& cycle, const CollectionReport& report);
-
 // Its lock is held only to copy numbers, so a reader never waits for a collection.
 class Ledger {
  public:
-  Ledger(const HeapOptions& options, std::size_t first_eden, std::size_t largest_eden);
+  explicit Ledger(const HeapParts& heap);
 
-  void record(const CollectionReport& report);
-  HeapStatistics statistics(const Regions& regions, const Spaces& spaces) const;
+  void record(const Cycle& cycle, const CollectionReport& report);
+  // The steps of one phase make one line, when the next phase or `end_concurrent_phase` comes.
+  void record_concurrent_step(std::string_view phase, std::chrono::nanoseconds time);
+  void end_concurrent_phase();
+
+  std::uint64_t pauses() const { return pauses_; }
+  HeapStatistics statistics() const;
 
  private:
-  const HeapOptions options_;
+  void print(const Cycle& cycle, const CollectionReport& report) const;
+
+  const HeapParts& heap_;
   const std::size_t first_eden_;
-  const std::size_t largest_eden_;
-  mutable std::mutex mutex_;
+  std::atomic<std::uint64_t> pauses_{};
+  std::string_view concurrent_phase_;
+  std::chrono::nanoseconds concurrent_phase_time_{};
+
+  mutable std::mutex mutex_;  // guards the rest
   CollectionReport last_;
-  std::size_t old_after_full_ = 0;
+  std::size_t old_after_marking_ = 0;
   std::uint64_t survived_bytes_ = 0;
   std::uint64_t promoted_bytes_ = 0;
-  CollectorTotals young_{"Copy"};
-  CollectorTotals full_{"MarkSweepCompact"};
+  std::chrono::nanoseconds concurrent_time_{};
+  CollectorTotals young_;
+  CollectorTotals remark_;
+  CollectorTotals full_;
 };
 
 }  // namespace insula::vm

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "heap/regions.h"
+#include "heap/roots.h"
 #include "model/address_space.h"
 
 namespace insula::vm {
@@ -23,8 +24,12 @@ class LiveMap {
 
   static constexpr std::size_t blocks_per_region = region_size / object_alignment / word_bits;
 
-  explicit LiveMap(const Regions& regions)
-      : memory_((address_space::heap + regions.address_bytes()) / region_size * blocks_per_region * sizeof(Block)) {}
+  // `is_shared` if several workers mark.
+  LiveMap(const Regions& regions, bool is_shared)
+      : memory_((address_space::heap + regions.address_bytes()) / region_size * blocks_per_region * sizeof(Block)),
+        is_shared_(is_shared) {
+    regions.use_huge_pages(memory_.begin(), blocks_per_region * sizeof(Block));
+  }
 
   Block& block_of(Ref ref) const { return blocks()[bit_of(ref) / word_bits]; }
   std::span<Block> blocks_of(const Region& region) const {
@@ -33,19 +38,21 @@ class LiveMap {
 
   bool is_marked(Ref ref) const { return (block_of(ref).starts >> bit_of(ref) % word_bits & 1) != 0; }
 
+  Fate fate_of(Ref ref) const { return is_marked(ref) ? Fate::old : Fate::dead; }
+
   bool try_mark(Ref ref) {
-    if (is_marked(ref)) return false;
-    block_of(ref).starts |= std::uint64_t{1} << bit_of(ref) % word_bits;
-    return true;
+    return !is_marked(ref) && set_bits(block_of(ref).starts, std::uint64_t{1} << bit_of(ref) % word_bits, is_shared_);
   }
 
-  void mark_words(Ref ref, std::size_t size) {
+  // Sets the bits of a marked object's words.
+  void count(Ref ref, std::size_t size) {
     if (size > largest_regular_object) return;
     Block* block = &block_of(ref);
     std::uint64_t mask = ~low_bits(bit_of(ref) % word_bits);
     std::size_t end = bit_of(ref) % word_bits + size / object_alignment;
-    for (; end > word_bits; end -= word_bits) (block++)->words |= std::exchange(mask, ~std::uint64_t{0});
-    block->words |= mask & ~std::uint64_t{0} >> (word_bits - end);
+    for (; end > word_bits; end -= word_bits)
+      set_bits((block++)->words, std::exchange(mask, ~std::uint64_t{0}), is_shared_);
+    set_bits(block->words, mask & ~std::uint64_t{0} >> (word_bits - end), is_shared_);
   }
 
   template <class Visit>
@@ -63,6 +70,7 @@ class LiveMap {
   Block* blocks() const { return reinterpret_cast<Block*>(memory_.begin()); }
 
   Reservation memory_;
+  const bool is_shared_;
 };
 
 }  // namespace insula::vm

@@ -1,6 +1,7 @@
 // Soft, weak, final and phantom references, for any kind of trace (java.lang.ref, JLS 12.6).
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <vector>
 
@@ -27,37 +28,53 @@ class References : Immovable {
 
   void set_fields(const ReferenceFields& fields) { fields_ = fields; }
 
-  // Before a trace. The less room the heap has, the sooner an unread soft reference goes.
-  void begin(Cut cut, std::size_t free_bytes);
-
-  // For a reference whose referent is not known to be alive. False if the trace must follow the referent after all.
-  bool discover(Object* reference);
-
-  // Clears or revives what was discovered, and adds those references to the pending list.
-  void process(Trace& trace);
-
   Ref& pending() { return pending_; }
 
   std::int64_t clock() const { return clock_; }
-  void set_clock(std::chrono::milliseconds now) { clock_ = now.count(); }
+  // The less room the heap has, the sooner an unread soft reference goes.
+  void set_clock(std::chrono::milliseconds now, std::size_t free_bytes);
 
  private:
-  bool should_cut_soft(Object* reference) const;
+  friend class Discovery;
+
+  bool should_cut_soft(Object* reference, Cut cut) const;
   bool belongs_to_retired(Object* object) const;
-  void clear_dead(std::vector<Object*>& references, Trace& trace);
-  void revive_finalizable(Trace& trace);
   void add_pending(Object* reference);
 
   const Regions& regions_;
   ReferenceFields fields_;
   Ref pending_ = Ref::null;
   std::atomic<std::int64_t> clock_{};
-  Cut cut_ = Cut::by_age;
   std::int64_t soft_lifetime_ = 0;
+};
+
+// The references that one worker of one trace has met, and whose referents were not known to be alive.
+class Discovery {
+ public:
+  Discovery(References& references, Cut cut) : references_(references), cut_(cut) {}
+
+  // False if the trace must follow the referent after all.
+  bool discover(Object* reference);
+
+  void absorb(Discovery& other);
+
+  // Forgets some of those whose referents the trace has reached since. False when it has been through them all.
+  bool preclean(Trace& trace);
+
+  // Clears or revives what was discovered, and adds those references to the pending list.
+  void process(Trace& trace);
+
+ private:
+  void clear_dead(std::vector<Object*>& references, Trace& trace);
+  void revive_finalizable(Trace& trace);
+
+  References& references_;
+  const Cut cut_;
   // A reference may be listed twice.
   std::vector<Object*> weak_;  // with the soft ones that are cut
   std::vector<Object*> final_;
   std::vector<Object*> phantom_;
+  std::array<std::size_t, 3> precleaned_{};  // of each
 };
 
 }  // namespace insula::vm

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstring>
 
 #include "model/address_space.h"
@@ -16,6 +17,8 @@ constexpr std::size_t huge_page_size = 2 * MiB;
 
 // Regions are taken lowest first, so a heap that stays below this size never pays for a huge page.
 constexpr std::size_t small_page_prefix = 24 * MiB;
+
+constexpr std::size_t heap_with_small_page_tables = 128 * MiB;
 
 // Debug builds go round this many regions before they use one again, so that a stale pointer meets poison.
 constexpr std::size_t quarantined_regions = 128;
@@ -37,7 +40,7 @@ Regions::Regions(std::size_t initial_size, std::size_t maximum_size)
       cards_(address_space::cards, address_space::end >> card_shift),
       table_(region_numbers * sizeof(Region)),
       statuses_(region_numbers),
-      starts_(bit_of(memory_.end())),
+      starts_(new_bitmap()),
       taken_(region_numbers),
       spare_(region_numbers),
       first_(number_of(memory_.begin())),
@@ -49,6 +52,21 @@ Regions::Regions(std::size_t initial_size, std::size_t maximum_size)
     madvise(begin, prefix, MADV_NOHUGEPAGE);
     madvise(begin + prefix, half - prefix, MADV_HUGEPAGE);
   }
+}
+
+std::unique_ptr<Bitmap> Regions::new_bitmap() const {
+  auto bitmap = std::make_unique<Bitmap>(bit_of(memory_.end()));
+  use_huge_pages(bitmap->words(), region_size / object_alignment / CHAR_BIT);
+  return bitmap;
+}
+
+// Only for regular regions, and from the size of heap on at which one more huge page hardly counts.
+void Regions::use_huge_pages(void* table, std::size_t bytes_per_region) const {
+  const auto entry = [&](const std::byte* address) {
+    return align_up(reinterpret_cast<std::uintptr_t>(table) + number_of(address) * bytes_per_region, page_size);
+  };
+  const std::uintptr_t from = entry(memory_.begin() + heap_with_small_page_tables);
+  madvise(reinterpret_cast<void*>(from), entry(memory_.begin() + memory_.size() / 2) - from, MADV_HUGEPAGE);
 }
 
 void Regions::set_status(const Region& region, Status status) {
@@ -108,7 +126,7 @@ void Regions::make_old(Region& region) {
   set_status(region, Status::settled);
   std::fill_n(card_of(region.begin), region.span() * cards_per_region, Card::clean);
   const std::size_t words = region.is_humongous ? 1 : region_size / object_alignment / word_bits;
-  std::fill_n(starts_.words() + bit_of(region.begin) / word_bits, words, 0);
+  std::fill_n(starts_->words() + bit_of(region.begin) / word_bits, words, 0);
 }
 
 void Regions::zero(std::byte* begin, std::size_t size) const {
@@ -119,22 +137,17 @@ void Regions::zero(std::byte* begin, std::size_t size) const {
   }
 }
 
-// The lowest regions are kept, as they are the next to be taken.
-void Regions::trim(std::size_t keep) {
-  std::size_t to_keep = keep / region_size;
-  if (spare_count_ <= to_keep) return;
-  for (std::size_t from = spare_.next_set(first_, end_); from != end_;) {
-    const std::size_t to = spare_.next_clear(from, end_);
-    const std::size_t kept = std::min(to_keep, to - from);
-    to_keep -= kept;
-    from += kept;
-    if (from != to) Reservation::release(table()[from].begin, (to - from) * region_size);
-    spare_count_ -= to - from;
-    for (; from != to; ++from) {
-      table()[from].soiled = 0;
+// The highest regions go first, as the lowest are the next to be taken.
+void Regions::trim(std::size_t keep, std::size_t most) {
+  std::size_t excess = std::min(spare_bytes() - std::min(spare_bytes(), keep), most) / region_size;
+  for (std::size_t from = end_; excess != 0;) {
+    const std::size_t to = spare_.previous_set(from - 1, 0) + 1;
+    for (from = to; excess != 0 && spare_.test(from - 1); --excess) {
+      table()[--from].soiled = 0;
       spare_.clear(from);
     }
-    from = spare_.next_set(to, end_);
+    Reservation::release(table()[from].begin, (to - from) * region_size);
+    spare_count_ -= to - from;
   }
 }
 
@@ -149,8 +162,8 @@ void Regions::trim_tail(Region& region) {
 void Regions::for_each_object(const Region& region, FunctionRef<void(Object*)> visit) const {
   if (region.role == Role::old && !region.is_humongous) {
     const std::size_t end = bit_of(region.top);
-    for (std::size_t bit = starts_.next_set(bit_of(region.begin), end); bit != end;
-         bit = starts_.next_set(bit + 1, end)) {
+    for (std::size_t bit = starts_->next_set(bit_of(region.begin), end); bit != end;
+         bit = starts_->next_set(bit + 1, end)) {
       visit(decode(static_cast<Ref>(bit)));
     }
     return;
@@ -184,7 +197,9 @@ Region& Regions::claim(std::size_t number, Space& space, Role role) {
   Region& region = table()[number];
   region.begin = region.top = reinterpret_cast<std::byte*>(number << region_shift);
   region.space = &space;
+  region.dead = region.at_snapshot = region.marked = 0;
   region.pins = 0;
+  region.referrers = 0;
   region.role = role;
   region.is_humongous = false;
   return region;

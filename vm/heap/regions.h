@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "heap/barrier.h"
 #include "heap/bitmap.h"
@@ -33,30 +34,45 @@ enum class Role : std::uint8_t { free, eden, survivor, old, continuation };
 
 // What a collector must know of an address for every reference that it meets. One byte for each region.
 enum class Status : std::uint8_t {
-  settled,  // old, or no part of the heap, as null is
+  settled,    // old, or no part of the heap, as null is
+  candidate,  // old, and waiting for a mixed collection
   young,
   // Only during a collection:
-  moving,   // its live objects get new addresses
-  staying,  // its live objects are kept where they are
+  lingering,  // a humongous object that stays young if it is alive
+  moving,     // its live objects get new addresses
+  staying,    // its live objects are kept where they are
 };
+
+inline Status status_in(const Status* statuses, Ref ref) { return statuses[bit_of(ref) >> (region_shift - ref_shift)]; }
 
 // Objects lie in [begin, top). Eden has zeroed gaps between them; an old region may have gaps of any content, and is
 // walked by its start bits. The top of a humongous region lies in the last of the continuations that follow it.
 struct Region {
+  static constexpr unsigned few_referrers = 64;
+
   std::byte* begin;
   std::byte* top;
   Space* space;
+  std::size_t dead;         // the bytes of an old region's gaps
+  std::size_t at_snapshot;  // the bytes of its objects when the running marking began
+  std::size_t marked;       // and of those that the marking has reached
   std::atomic<std::uint32_t> pins;
-  std::uint32_t soiled;  // earlier use has left the region non-zero and resident up to this offset
+  std::uint32_t soiled;                  // earlier use has left the region non-zero and resident up to this offset
+  std::uint32_t rank;                    // of a candidate
+  std::atomic<std::uint16_t> referrers;  // of a lingering object, counted to just beyond a few
   Role role;
   bool is_humongous;
 
   std::byte* end() const { return begin + region_size; }
   std::size_t used() const { return top - begin; }
+  std::size_t filled() const { return used() - dead; }
   std::size_t room() const { return end() - top; }
   std::size_t span() const { return is_humongous ? align_up(used(), region_size) / region_size : 1; }
   bool is_young() const { return role == Role::eden || role == Role::survivor; }
   bool can_move() const { return !is_humongous && pins == 0; }
+  bool holds_no_references() const {
+    return is_humongous && reinterpret_cast<Object*>(begin)->shape().layout == Shape::Layout::primitive_array;
+  }
 };
 
 // Whoever takes or frees regions holds the allocator's lock, or has stopped the world.
@@ -69,13 +85,14 @@ class Regions : Immovable {
 
   Region& of(const void* address) const { return table()[number_of(address)]; }
   Status status(const void* address) const { return statuses()[number_of(address)]; }
-  Status status(Ref ref) const { return statuses()[bit_of(ref) >> (region_shift - ref_shift)]; }
+  Status status(Ref ref) const { return status_in(statuses(), ref); }
   Status* statuses() const { return reinterpret_cast<Status*>(statuses_.begin()); }
   void set_status(const Region& region, Status status);
 
   bool contains(const void* address) const { return address >= memory_.begin() && address < memory_.end(); }
   std::size_t address_bytes() const { return memory_.size(); }
   std::size_t free_count() const { return end_ - first_ - taken_count_; }
+  std::size_t spare_bytes() const { return spare_count_ * region_size; }
   std::size_t committed_bytes() const { return (taken_count_ + spare_count_) * region_size; }
 
   // Both return null if the addresses have run out. The memory is not zeroed: see `zero`.
@@ -89,8 +106,8 @@ class Regions : Immovable {
   // Zeroes memory that has been allocated. Needs no lock.
   void zero(std::byte* begin, std::size_t size) const;
 
-  // Gives all but `keep` bytes of the free regions back to the operating system.
-  void trim(std::size_t keep);
+  // Gives all but `keep` bytes of the free regions back to the operating system, but no more than `most` of them.
+  void trim(std::size_t keep, std::size_t most = SIZE_MAX);
   // The same for what lies above the top of a region that is in use.
   void trim_tail(Region& region);
 
@@ -108,8 +125,15 @@ class Regions : Immovable {
   void for_each_object(const Region& region, FunctionRef<void(Object*)> visit) const;
 
   // One bit for each 8 bytes, by `bit_of`: where the objects of old regions start.
-  Bitmap& starts() { return starts_; }
-  const Bitmap& starts() const { return starts_; }
+  Bitmap& starts() { return *starts_; }
+  const Bitmap& starts() const { return *starts_; }
+  // A blank one of the same kind.
+  std::unique_ptr<Bitmap> new_bitmap() const;
+  // The old objects that have no bit in `marks` cease to exist, and `marks` gets the bits that were replaced.
+  void keep_only(std::unique_ptr<Bitmap>& marks) { starts_.swap(marks); }
+
+  // For a side table that is read at random and covers all addresses from zero.
+  void use_huge_pages(void* table, std::size_t bytes_per_region) const;
 
  private:
   static std::size_t number_of(const void* address) {
@@ -124,7 +148,7 @@ class Regions : Immovable {
   Reservation cards_;
   Reservation table_;
   Reservation statuses_;
-  Bitmap starts_;
+  std::unique_ptr<Bitmap> starts_;
   Bitmap taken_;  // by region number, like the next
   Bitmap spare_;  // free, and still resident
   const std::size_t first_;

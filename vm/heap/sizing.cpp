@@ -20,9 +20,15 @@ constexpr std::size_t least_old_growth = 24 * MiB;
 // The last 64th of the heap is left for handling the OutOfMemoryError.
 constexpr std::size_t reserve_divisor = 64;
 
-// The share of time that young collections may take before eden grows. Memory gets dearer the more of it is taken:
-// 1% at 8 MiB, 2% at 32 MiB, 4% at 128 MiB.
-double tolerated_time_share(std::size_t eden) { return 0.01 * std::sqrt(static_cast<double>(eden) / (8 * MiB)); }
+// A pause goal that needs less is out of reach.
+constexpr std::size_t least_limited_eden = 2 * MiB;
+
+constexpr unsigned default_initiating_occupancy = 45;
+constexpr std::size_t most_old_growth = 8;
+
+std::size_t excess(std::size_t amount, std::size_t over) { return amount - std::min(amount, over); }
+
+bool is_concurrent(const HeapOptions& options) { return options.collector >= CollectorKind::cms; }
 
 HeapOptions checked(const HeapOptions& options) {
   const auto require = [](bool holds, const std::string& complaint) {
@@ -39,6 +45,8 @@ HeapOptions checked(const HeapOptions& options) {
   require(options.survivor_ratio >= 1, "SurvivorRatio must be at least 1");
   require(options.max_tenuring_threshold <= Mark::max_age,
           fmt::format("MaxTenuringThreshold must be at most {}", Mark::max_age));
+  require(options.workers >= 1, "ParallelGCThreads must be at least 1");
+  require(options.initiating_occupancy.value_or(0) <= 100, "InitiatingHeapOccupancyPercent must be at most 100");
   return options;
 }
 
@@ -53,38 +61,62 @@ Sizing::Sizing(const HeapOptions& options)
   largest_eden_ = eden_of(largest_young_);
   smallest_eden_ = std::min(std::max(first_eden, eden_of(young_of(options.initial_size))), largest_eden_);
   eden_ = smallest_eden_;
-  set_old_limit(0);
+  adapt_to_live(0);
 }
 
+std::size_t Sizing::room(const Occupancy& kept) const { return excess(options_.maximum_size, kept.footprint()); }
+
 // Some of the room is left for the copies of eden's survivors.
-std::size_t Sizing::eden_capacity(const Occupancy& kept) const {
-  const std::size_t room = options_.maximum_size - kept.total();
-  return std::min(eden_, room - room / 8);
+std::size_t Sizing::eden_capacity(const Occupancy& kept) const { return std::min(eden(), room(kept) - room(kept) / 8); }
+
+// For the length of a pause, the heap may exceed -Xmx by an eighth.
+std::size_t Sizing::copy_allowance(const Occupancy& kept, std::size_t eden) const {
+  return excess(room(kept) + options_.maximum_size / 8, eden);
+}
+
+// Gaps grow by themselves, and the larger they are, the less is copied to free them.
+std::size_t Sizing::tolerated_waste(std::size_t live, Shrinking shrinking) const {
+  const std::size_t wanted = shrinking == Shrinking::none ? live / 4 : live / 16;
+  return std::min(std::max(wanted, MiB), excess(options_.maximum_size, live) / 5);
 }
 
 bool Sizing::is_exhausted(const Occupancy& kept, std::size_t wanted) const {
-  return options_.maximum_size - kept.total() < wanted + options_.maximum_size / reserve_divisor;
+  return room(kept) < wanted + options_.maximum_size / reserve_divisor;
 }
 
-// Eden, the next survivors, and as much again for humongous objects, which take other regions.
-std::size_t Sizing::spare_after_young() const {
-  return std::max(options_.initial_size, 2 * eden_ + tenuring().survivor_capacity + 4 * MiB);
-}
-
-std::size_t Sizing::spare_after_full(const Occupancy& kept, bool was_needed) const {
-  const std::size_t promised = options_.initial_size - std::min(options_.initial_size, kept.total());
-  return std::max(promised, was_needed ? eden_capacity(kept) : 0);
+// In use: eden, the next survivors, as much again for humongous objects, which take other regions, and what the old
+// generation is going to grow by.
+std::size_t Sizing::spare(const Occupancy& kept, Shrinking shrinking) const {
+  const std::size_t promised = excess(options_.initial_size, kept.footprint());
+  if (shrinking != Shrinking::none) return promised;
+  const std::size_t young = 2 * eden() + tenuring().survivor_capacity + 4 * MiB;
+  return std::max(promised, std::min(young + excess(old_limit_, old_size(kept)), room(kept) + 4 * MiB));
 }
 
 void Sizing::adapt_eden(double time_share) {
   time_share_ = (time_share_ + time_share) / 2;
-  const double tolerated = tolerated_time_share(eden_);
+  const double tolerated = tolerated_time_share();
   if (time_share_ > tolerated) {
-    eden_ = std::min(2 * eden_, largest_eden_);
+    eden_ = std::max(eden_, std::min(2 * eden(), largest_eden_));
     time_share_ = tolerated / 2;  // the next step takes new evidence
   } else if (time_share_ < tolerated / 8) {
     eden_ = std::max(eden_ - eden_ / 4, smallest_eden_);
   }
+}
+
+void Sizing::adapt_old_growth(double time_share) {
+  if (options_.collector != CollectorKind::parallel) return;
+  if (time_share > tolerated_time_share()) old_growth_ = std::min(2 * old_growth_, most_old_growth);
+  if (time_share < tolerated_time_share() / 4) old_growth_ = std::max<std::size_t>(old_growth_ / 2, 1);
+}
+
+void Sizing::limit_eden(std::size_t limit) { eden_limit_ = std::max(limit, least_limited_eden); }
+
+void Sizing::shrink_eden(Shrinking shrinking) {
+  if (shrinking == Shrinking::asked) eden_ = std::max(eden_ / 2, smallest_eden_);
+  if (shrinking != Shrinking::idle) return;
+  eden_ = std::max(eden_ / 4, smallest_eden_);
+  old_growth_ = 1;
 }
 
 // The youngest survivors are kept, up to half of the capacity.
@@ -95,9 +127,14 @@ void Sizing::adapt_tenuring(const AgeTable& survivors) {
   tenuring_threshold_ = age;
 }
 
-void Sizing::adapt_to_full(const Occupancy& kept, bool was_needed) {
-  if (!was_needed) eden_ = std::max(eden_ / 2, smallest_eden_);
-  set_old_limit(kept.old);
+// One quiet marking does not undo the lesson of a busy one.
+void Sizing::note_growth_during_marking(const Occupancy& from, const Occupancy& to) {
+  growth_during_marking_ = std::max(growth_during_marking_ / 2, excess(old_size(to), old_size(from)));
+}
+
+void Sizing::adapt_to_live(std::size_t live) {
+  const std::size_t grown = live + std::max({old_growth_ * live, eden_, least_old_growth});
+  old_limit_ = is_concurrent(options_) ? marking_limit(live, grown) : compaction_limit(live, grown);
 }
 
 std::size_t Sizing::eden_of(std::size_t young_size) const {
@@ -105,13 +142,38 @@ std::size_t Sizing::eden_of(std::size_t young_size) const {
   return std::max(young_size - 2 * survivor, region_size);
 }
 
-// Old space may double, or fill its part of -Xms. It leaves the young generation its part of -Xmx while it can, and
-// after that half of what is free.
-void Sizing::set_old_limit(std::size_t live) {
-  const std::size_t initial_old = options_.initial_size - std::min(options_.initial_size, largest_young_);
-  const std::size_t wanted = std::max(initial_old, live + std::max({live, eden_, least_old_growth}));
+// Under cms, promotion fills the gaps.
+std::size_t Sizing::old_size(const Occupancy& kept) const {
+  return kept.old + (options_.collector == CollectorKind::cms ? kept.waste / 4 : kept.waste);
+}
+
+// For parallel it is the user's goal. For the others memory gets dearer the more of it is taken: 1% at an eden of
+// 8 MiB, 2% at 32 MiB, 4% at 128 MiB.
+double Sizing::tolerated_time_share() const {
+  if (options_.collector == CollectorKind::parallel) return 1 / (1.0 + options_.time_ratio);
+  return 0.01 * std::sqrt(static_cast<double>(eden()) / (8 * MiB));
+}
+
+// Old space may grow to `grown`, or fill its part of -Xms. It leaves the young generation its part of -Xmx while it
+// can, and after that half of what is free.
+std::size_t Sizing::compaction_limit(std::size_t live, std::size_t grown) const {
+  const std::size_t wanted = std::max(excess(options_.initial_size, largest_young_), grown);
   const std::size_t allowed = std::max(options_.maximum_size - largest_young_, (live + options_.maximum_size) / 2);
-  old_limit_ = std::min(wanted, allowed);
+  return std::min(wanted, allowed);
+}
+
+// A percentage that the user has set is obeyed. The default one is of -Xms until the heap has outgrown that. It rises
+// when so much is alive that marking would never pause, and falls when a marking might not end in time.
+std::size_t Sizing::marking_limit(std::size_t live, std::size_t grown) const {
+  const std::size_t maximum = options_.maximum_size;
+  const unsigned percentage = options_.initiating_occupancy.value_or(default_initiating_occupancy);
+  if (options_.initiating_occupancy) return maximum / 100 * percentage;
+
+  const std::size_t free = excess(maximum, live);
+  const std::size_t wanted = std::min(std::max(options_.initial_size / 100 * percentage, grown),
+                                      std::max(maximum / 100 * percentage, live + free / 5 * 2));
+  const std::size_t latest = excess(maximum - maximum / 16, std::min(eden(), free / 4) + 3 * growth_during_marking_);
+  return std::min(wanted, std::max(latest, live + free / 4));
 }
 
 }  // namespace insula::vm

@@ -45,24 +45,44 @@ void Spaces::retire(AllocationBuffer& buffer) {
   give_back(buffer);
 }
 
+void Spaces::trim(std::size_t keep, std::size_t most) {
+  const std::lock_guard lock{mutex_};
+  regions_.trim(keep, most);
+}
+
+void Spaces::forget_holes() {
+  for_each([](Space& space) {
+    space.free_lists.clear();
+    for (Lane& lane : space.lanes) lane.holes = {};
+  });
+}
+
+void Spaces::drop_destinations(FunctionRef<bool(const Region&)> is_dropped) {
+  for_each([&](Space& space) {
+    for (Lane& lane : space.lanes) {
+      if (lane.old.region != nullptr && is_dropped(*lane.old.region)) lane.old = {};
+    }
+  });
+}
+
 Occupancy Spaces::recount() {
   Occupancy occupancy;
   regions_.for_each([&](const Region& region) {
-    (region.role == Role::old ? occupancy.old : occupancy.survivor) += region.used();
-    region.space->tally += region.used();
+    std::size_t& part = region.role == Role::eden                               ? occupancy.eden
+                        : region.role == Role::survivor && !region.is_humongous ? occupancy.survivor
+                                                                                : occupancy.old;
+    part += region.filled();
+    occupancy.waste += region.dead;
+    region.space->tally += region.filled();
   });
   for_each([](Space& space) {
     space.tenant.heap_bytes = std::exchange(space.tally, 0);
-    space.eden = nullptr;
+    if (space.eden != nullptr && space.eden->role != Role::eden) space.eden = nullptr;
   });
-  kept_bytes_ = occupancy.total();
-  eden_bytes_ = 0;
+  kept_bytes_ = occupancy.footprint() - occupancy.eden;
+  eden_bytes_ = occupancy.eden;
+  if (occupancy.eden == 0) eden_spent_ = 0;
   return occupancy;
-}
-
-void Spaces::open_eden(std::size_t capacity) {
-  eden_capacity_ = capacity;
-  eden_spent_ = 0;
 }
 
 void Spaces::transfer(Tenant& from, Tenant& to) {
@@ -73,6 +93,7 @@ void Spaces::transfer(Tenant& from, Tenant& to) {
     if (&region.space->tenant != &from) return;
     for (Region& part : std::span{&region, region.span()}) part.space = &heir;
   });
+  to.live_bytes += from.live_bytes.exchange(0);
   to.heap_bytes += from.heap_bytes.exchange(0);
   spaces_.erase(&from);
 }
@@ -98,7 +119,7 @@ std::span<std::byte> Spaces::cut_humongous(Space& space, std::size_t size) {
 
 // An empty eden takes an object of any size, since no young collection could make more room for it.
 bool Spaces::has_room_for(std::size_t size) const {
-  return size <= maximum_size_ - kept_bytes_ - eden_bytes_ &&
+  return kept_bytes_ + eden_bytes_ + size <= maximum_size_ &&
          (eden_spent_ == 0 || eden_spent_ + size <= eden_capacity_);
 }
 

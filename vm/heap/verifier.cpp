@@ -12,15 +12,15 @@ namespace {
 
 class HeapVerifier final : RootVisitor {
  public:
-  explicit HeapVerifier(Cycle& cycle)
-      : cycle_(cycle), regions_(cycle.regions), objects_(address_space::end >> ref_shift) {}
+  HeapVerifier(HeapParts& heap, Roots& roots)
+      : heap_(heap), roots_(roots), regions_(heap.regions), objects_(address_space::end >> ref_shift) {}
 
   std::string run() {
     regions_.for_each([this](const Region& region) { check_layout(region); });
     if (!fault_.empty()) return fault_;
     regions_.for_each([this](const Region& region) { check_slots(region); });
     check_roots();
-    cycle_.spaces.for_each([this](const Space& space) {
+    heap_.spaces.for_each([this](const Space& space) {
       require(space.tenant.heap_bytes == bytes_[&space], "the heap_bytes of a tenant are wrong", &space.tenant);
     });
     return fault_;
@@ -37,9 +37,11 @@ class HeapVerifier final : RootVisitor {
   void visit(Arena&) override {}
 
   void check_layout(const Region& region) {
-    require(regions_.status(region.begin) == (region.is_young() ? Status::young : Status::settled),
+    const Status status = regions_.status(region.begin);
+    require(region.is_young() ? status == Status::young : status <= Status::candidate,
             "a region's status contradicts its role", region.begin);
-    bytes_[region.space] += region.used();
+    bytes_[region.space] += region.filled();
+    std::size_t filled = 0;
     const std::byte* free = region.begin;
     regions_.for_each_object(region, [&](Object* object) {
       const auto id = static_cast<std::uintptr_t>(object->class_id());
@@ -51,7 +53,9 @@ class HeapVerifier final : RootVisitor {
       require(free > begin && free <= region.top, "an object does not fit in its region", object);
       require(object->mark().load().state() != Mark::State::forwarded, "an object is still forwarded", object);
       objects_.set(bit_of(object));
+      filled += object->size();
     });
+    require(region.role == Role::eden || filled == region.filled(), "a region's count of gaps is wrong", region.begin);
   }
 
   void check_slots(const Region& region) {
@@ -65,18 +69,19 @@ class HeapVerifier final : RootVisitor {
   }
 
   void check_roots() {
-    cycle_.visit_strong_roots(*this);
-    cycle_.metaspace.for_each_arena([this](Arena& arena) {
+    heap_.visit_strong_roots(roots_, *this, Scope::full);
+    heap_.metaspace.for_each_arena([this](Arena& arena) {
       for (Ref* root : arena.roots()) visit(*root);
     });
     const auto check_weak = [this](Ref& slot) {
       visit(slot);
       return regions_.status(slot) == Status::young ? Fate::young : Fate::old;
     };
-    cycle_.roots.visit_weak(check_weak, Scope::full);
+    roots_.visit_weak(check_weak, Scope::full);
   }
 
-  Cycle& cycle_;
+  HeapParts& heap_;
+  Roots& roots_;
   const Regions& regions_;
   Bitmap objects_;
   std::unordered_map<const Space*, std::size_t> bytes_;
@@ -85,6 +90,6 @@ class HeapVerifier final : RootVisitor {
 
 }  // namespace
 
-std::string verify_heap(Cycle& cycle) { return HeapVerifier{cycle}.run(); }
+std::string verify_heap(HeapParts& heap, Roots& roots) { return HeapVerifier{heap, roots}.run(); }
 
 }  // namespace insula::vm

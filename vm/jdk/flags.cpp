@@ -7,6 +7,7 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "jdk/machine.h"
 #include "model/address_space.h"
 #include "support/check.h"
 
@@ -83,9 +84,31 @@ void stress_compilers(Options& options, std::string_view /*value*/) {
   options.compiler.deoptimize_at_random = true;
 }
 
-void refuse_collector(Options& /*options*/, std::string_view /*value*/) {
-  throw BadFlag{"this collector is not offered; use -XX:+UseSerialGC"};
+constexpr std::pair<std::string_view, CollectorKind> collector_flags[] = {
+    {"-XX:+UseSerialGC", CollectorKind::serial},
+    {"-XX:+UseParallelGC", CollectorKind::parallel},
+    {"-XX:+UseConcMarkSweepGC", CollectorKind::cms},
+    {"-XX:+UseG1GC", CollectorKind::g1},
+};
+
+CollectorKind chosen_collector(const std::vector<std::string>& flags) {
+  const std::pair<std::string_view, CollectorKind>* chosen = nullptr;
+  for (const auto& choice : collector_flags) {
+    if (std::ranges::count(flags, choice.first) == 0) continue;
+    if (chosen != nullptr) {
+      throw std::runtime_error{fmt::format("{} contradicts {}: choose one collector", choice.first, chosen->first)};
+    }
+    chosen = &choice;
+  }
+  return chosen != nullptr ? chosen->second : CollectorKind::serial;
 }
+
+// Beyond eight, workers mostly wait for memory.
+unsigned default_gc_workers() {
+  const int processors = usable_processors();
+  return processors <= 8 ? processors : std::min(8 + (processors - 8) / 2, 32);
+}
+
 void refuse_agent(Options& /*options*/, std::string_view /*value*/) {
   throw BadFlag{"agents, JVMTI and JFR are not offered"};
 }
@@ -119,12 +142,13 @@ constexpr Flag known_flags[] = {
      [](Options& o, Value v) { add_property(o, "sun.nio.MaxDirectMemorySize", std::to_string(parse_size(v))); }},
     {"-XX:+DisableExplicitGC", [](Options& o, Value) { o.explicit_gc = false; }},
     {"-XX:CollectEvery=*", set_collect_every},
-    {"-XX:+UseSerialGC", accept},
-    {"-XX:+UseParallelGC", refuse_collector},
-    {"-XX:+UseConcMarkSweepGC", refuse_collector},
-    {"-XX:+UseG1GC", refuse_collector},
-    {"-XX:MaxGCPauseMillis=*", [](Options&, Value v) { parse_number(v, 1); }},
-    {"-XX:InitiatingHeapOccupancyPercent=*", [](Options&, Value v) { parse_number(v, 0, 100); }},
+    {"-XX:+ExplicitGCInvokesConcurrent", [](Options& o, Value) { o.explicit_gc_only_marks = true; }},
+    {"-XX:MaxGCPauseMillis=*", [](Options& o, Value v) { o.heap.pause_goal.emplace(parse_number(v, 1)); }},
+    {"-XX:InitiatingHeapOccupancyPercent=*",
+     [](Options& o, Value v) { o.heap.initiating_occupancy = parse_number(v, 0, 100); }},
+    {"-XX:GCTimeRatio=*", [](Options& o, Value v) { o.heap.time_ratio = parse_number(v, 1); }},
+    {"-XX:ParallelGCThreads=*", [](Options& o, Value v) { o.heap.workers = parse_number(v, 1, 256); }},
+    {"-XX:+VerifyHeap", [](Options& o, Value) { o.heap.verifies = true; }},
 
     {"-Xint", [](Options& o, Value) { o.top_tier = 0; }},
     {"-XX:TieredStopAtLevel=*", [](Options& o, Value v) { o.top_tier = parse_number(v, 0, 4); }},
@@ -182,6 +206,7 @@ constexpr Flag known_flags[] = {
 };
 
 bool apply_flag(Options& options, std::string_view given) {
+  if (std::ranges::any_of(collector_flags, [&](const auto& choice) { return choice.first == given; })) return true;
   for (const Flag& flag : known_flags) {
     const std::string_view stem = flag.spelling.substr(0, flag.spelling.find('*'));
     if (stem == flag.spelling ? given != stem : !given.starts_with(stem)) continue;
@@ -199,6 +224,8 @@ std::size_t default_heap_size() { return std::min(sysconf(_SC_PHYS_PAGES) * page
 Options parse_flags(std::vector<std::string> flags, bool ignore_unknown) {
   ignore_unknown |= std::ranges::count(flags, "-XX:+IgnoreUnrecognizedVMOptions") > 0;
   Options options;
+  options.heap.collector = chosen_collector(flags);
+  options.heap.workers = default_gc_workers();
   for (const std::string& flag : flags) {
     try {
       if (!apply_flag(options, flag) && !(ignore_unknown && flag.starts_with("-X"))) throw BadFlag{"no such VM flag"};

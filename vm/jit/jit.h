@@ -42,6 +42,7 @@ class Jit final : public Compiler, Roots, Immovable {
  private:
   void visit_strong(RootVisitor& /*visitor*/, Scope /*scope*/) override {}
   void visit_weak(WeakVisitor visitor, Scope scope) override { store_.visit_weak(visitor, scope); }
+  void visit_weak_without_barrier(WeakVisitor visitor) override { store_.visit_objects_of_live_code(visitor); }
   void forget_dead_arenas() override;
 
   // Gives the interpreter's next calls or loop iterations of `method` no reason to ask again soon.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/collector_thread.h"
 #include "runtime/exceptions.h"
 #include "runtime/linking/definition.h"
 #include "runtime/vm.h"
@@ -13,6 +14,8 @@ namespace {
 
 // Under stress, every so many collections is a full one: those find other faults, but take far longer.
 constexpr std::uint64_t stressed_collections_per_full = 64;
+// And every so many asks for a concurrent marking, if the collector has those.
+constexpr std::uint64_t stressed_collections_per_marking = 16;
 
 class VmRoots final : public Roots {
  public:
@@ -32,6 +35,10 @@ class VmRoots final : public Roots {
       if (slot != Ref::null && visitor(slot) == Fate::dead) slot = Ref::null;
     }
     if (vm_.compiler != nullptr) vm_.compiler->roots().visit_weak(visitor, scope);
+  }
+
+  void visit_weak_without_barrier(WeakVisitor visitor) override {
+    if (vm_.compiler != nullptr) vm_.compiler->roots().visit_weak_without_barrier(visitor);
   }
 
   void forget_dead_arenas() override {
@@ -55,11 +62,15 @@ void retire_buffers(Vm& vm) {
   vm.threads.for_each([&](Thread& thread) { vm.heap.retire(thread.buffer); });
 }
 
-// Stops the world and runs `work`, unless `is_needless` says then that another thread's pause has done the job.
-void pause_for(Thread& self, std::string_view cause, FunctionRef<bool()> is_needless, FunctionRef<void(Roots&)> work) {
+bool marks_concurrently(const Vm& vm) { return vm.options.heap.collector >= CollectorKind::cms; }
+
+// Stops the world and runs `work`, which returns the cause, unless `is_needless` says then that another thread's pause
+// has done the job.
+void pause_for(Thread& self, FunctionRef<bool()> is_needless, FunctionRef<std::string_view(Roots&)> work) {
   Vm& vm = self.vm;
   const std::uint64_t unloaded_before = vm.metaspace.classes_unloaded();
   Clock::duration length;
+  bool has_chore = false;
   {
     const StopTheWorld stopped{self};
     vm.collection_log.add_time_to_safepoint(Clock::now() - stopped.since());
@@ -68,12 +79,17 @@ void pause_for(Thread& self, std::string_view cause, FunctionRef<bool()> is_need
     vm.monitors.deflate_idle();
     VmRoots roots{vm};
     HeapStatistics before = vm.heap.statistics();
-    work(roots);
+    const std::string_view cause = work(roots);
     vm.collection_log.record(cause, stopped.since(), std::move(before), vm.heap.statistics());
     vm.library->after_collection();
+    has_chore = vm.heap.next_chore() != Chore::none;
     length = Clock::now() - stopped.since();
   }
-  if (vm.metaspace.classes_unloaded() != unloaded_before) malloc_trim(0);  // arenas and images come from malloc
+  if (vm.collector_thread == nullptr || has_chore) wake_collector_thread(vm);
+  if (vm.metaspace.classes_unloaded() != unloaded_before) {
+    const SafeRegion away{self};
+    malloc_trim(0);  // arenas and images come from malloc
+  }
   const std::lock_guard lock{vm.pause_listener_mutex};
   if (vm.pause_listener) vm.pause_listener(length);
 }
@@ -81,19 +97,39 @@ void pause_for(Thread& self, std::string_view cause, FunctionRef<bool()> is_need
 }  // namespace
 
 void collect(Thread& self, const CollectionRequest& request) {
-  pause_for(self, request.cause, [] { return false; }, [&](Roots& roots) { self.vm.heap.collect(request, roots); });
+  pause_for(
+      self, [] { return false; },
+      [&](Roots& roots) {
+        self.vm.heap.collect(request, roots);
+        return request.cause;
+      });
 }
 
 void collect_fully_then(Thread& self, Cut cut, std::string_view cause, FunctionRef<void(Roots&)> work) {
   pause_for(
-      self, cause, [] { return false; },
+      self, [] { return false; },
       [&](Roots& roots) {
         self.vm.heap.collect({Scope::full, cut, cause}, roots);
         work(roots);
+        return cause;
       });
 }
 
-void mark_and_unload(Thread& self, Cut cut, std::string_view cause) { collect(self, {Scope::full, cut, cause}); }
+void mark_and_unload(Thread& self, Cut cut, std::string_view cause) {
+  Vm& vm = self.vm;
+  if (!marks_concurrently(vm) || !wake_collector_thread(vm)) return collect(self, {Scope::full, cut, cause});
+  const MarkingTicket ticket = vm.heap.request_marking(cut, cause);
+  wake_collector_thread(vm);
+  const SafeRegion waiting{self};
+  vm.heap.await_marking(ticket);
+}
+
+void pause_for_chore(Thread& self) {
+  Heap& heap = self.vm.heap;
+  pause_for(
+      self, [&] { return heap.next_chore() != Chore::work_in_pause; },
+      [&](Roots& roots) { return *heap.work_in_pause(roots); });
+}
 
 void while_paused(Thread& self, FunctionRef<void()> work) {
   const StopTheWorld stopped{self};
@@ -106,12 +142,15 @@ void* collect_and_allocate(Thread& self, std::size_t size) {
   const std::uint64_t collections_before = heap.collection_count();
   void* memory = nullptr;
   pause_for(
-      self, "Allocation Failure",
+      self,
       [&] {
         if (heap.collection_count() != collections_before) memory = heap.try_allocate(self.buffer, *self.tenant, size);
         return memory != nullptr;
       },
-      [&](Roots& roots) { memory = heap.collect_and_allocate(self.buffer, *self.tenant, size, roots); });
+      [&](Roots& roots) {
+        memory = heap.collect_and_allocate(self.buffer, *self.tenant, size, roots);
+        return "Allocation Failure";
+      });
   return memory;
 }
 
@@ -121,7 +160,8 @@ void reserve_metaspace(Thread& self, std::size_t size) {
   const auto fits = [&](std::size_t bound) { return vm.metaspace.used_bytes() + size <= bound; };
   if (fits(std::min<std::size_t>(vm.metaspace_trigger, limit)) || self.is_reporting_exhaustion) return;
 
-  collect(self, {.scope = Scope::full, .cause = "Metaspace has grown"});
+  vm.metaspace_trigger = 2 * (vm.metaspace.used_bytes() + size);  // so that other threads go on meanwhile
+  mark_and_unload(self, Cut::by_age, "Metaspace has grown");
   if (!fits(limit)) collect(self, {.scope = Scope::full, .cut = Cut::all, .cause = "Metaspace is full"});
   vm.metaspace_trigger = std::max(vm.options.metaspace_trigger, 2 * vm.metaspace.used_bytes());
   if (!fits(limit)) raise_out_of_memory(self, "Metaspace");
@@ -132,6 +172,9 @@ void stress_collector(Thread& self) {
   if (period == 0 || self.is_reporting_exhaustion) return;
   const std::uint64_t count = ++self.vm.stress_count;
   if (count % period != 0) return;
+  if (marks_concurrently(self.vm) && count / period % stressed_collections_per_marking == 1) {
+    self.vm.heap.request_marking(Cut::by_age, "stress");
+  }
   collect(self, {.scope = count / period % stressed_collections_per_full == 0 ? Scope::full : Scope::young,
                  .cause = "stress"});
 }

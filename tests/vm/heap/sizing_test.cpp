@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "heap/pause_model.h"
+
 namespace insula::vm {
 namespace {
 
@@ -36,13 +38,13 @@ TEST(Sizing, EdenYieldsToLiveData) {
 
 TEST(Sizing, TheOldLimitFollowsTheLiveData) {
   Sizing sizing{one_and_a_half_gib};
-  EXPECT_TRUE(sizing.is_full_collection_due({.old = 50 * MiB}));
-  sizing.adapt_to_full({.old = 100 * MiB}, true);
-  EXPECT_FALSE(sizing.is_full_collection_due({.old = 190 * MiB}));
-  EXPECT_TRUE(sizing.is_full_collection_due({.old = 400 * MiB}));
-  sizing.adapt_to_full({.old = 1500 * MiB}, true);
-  EXPECT_FALSE(sizing.is_full_collection_due({.old = 1510 * MiB}));
-  EXPECT_TRUE(sizing.is_full_collection_due({.old = 1530 * MiB}));
+  EXPECT_TRUE(sizing.is_old_collection_due({.old = 50 * MiB}));
+  sizing.adapt_to_live(100 * MiB);
+  EXPECT_FALSE(sizing.is_old_collection_due({.old = 190 * MiB}));
+  EXPECT_TRUE(sizing.is_old_collection_due({.old = 400 * MiB}));
+  sizing.adapt_to_live(1500 * MiB);
+  EXPECT_FALSE(sizing.is_old_collection_due({.old = 1510 * MiB}));
+  EXPECT_TRUE(sizing.is_old_collection_due({.old = 1530 * MiB}));
 }
 
 TEST(Sizing, TheTenuringThresholdFallsToTheAgeThatHalfFillsTheSurvivorSpace) {
@@ -52,6 +54,41 @@ TEST(Sizing, TheTenuringThresholdFallsToTheAgeThatHalfFillsTheSurvivorSpace) {
   EXPECT_EQ(sizing.tenuring().threshold, 3U);
   sizing.adapt_tenuring({0, fifth});
   EXPECT_EQ(sizing.tenuring().threshold, Mark::max_age);
+}
+
+TEST(Sizing, ParallelGrowsBothGenerationsUntilItMeetsItsThroughputGoal) {
+  Sizing sizing{{.collector = CollectorKind::parallel, .maximum_size = 3 * GiB, .time_ratio = 19}};
+  EXPECT_EQ(eden_after(sizing, 20, 0.04), 4 * MiB);
+  EXPECT_GT(eden_after(sizing, 40, 0.06), 512 * MiB);
+  eden_after(sizing, 40, 0);
+  sizing.adapt_old_growth(0.5);
+  sizing.adapt_to_live(100 * MiB);
+  EXPECT_FALSE(sizing.is_old_collection_due({.old = 290 * MiB}));
+}
+
+TEST(Sizing, MarkingStartsAt45PercentUnlessThatWouldBeAlwaysOrTooLate) {
+  Sizing sizing{{.collector = CollectorKind::g1, .initial_size = 1000 * MiB, .maximum_size = 1000 * MiB}};
+  EXPECT_FALSE(sizing.is_old_collection_due({.old = 440 * MiB}));
+  EXPECT_TRUE(sizing.is_old_collection_due({.old = 400 * MiB, .waste = 60 * MiB}));
+  sizing.adapt_to_live(500 * MiB);
+  EXPECT_FALSE(sizing.is_old_collection_due({.old = 690 * MiB}));
+  sizing.note_growth_during_marking({}, {.old = 200 * MiB});
+  sizing.adapt_to_live(500 * MiB);
+  EXPECT_TRUE(sizing.is_old_collection_due({.old = 640 * MiB}));
+}
+
+TEST(PauseModel, SizesEdenAndTheOldWorkToFitTheGoal) {
+  using namespace std::chrono_literals;
+  PauseModel model{{.collector = CollectorKind::g1, .pause_goal = 20ms}};
+  for (int i = 0; i < 50; ++i) model.learn(11ms, {.time = 10ms, .total = 5 * MiB}, 100 * MiB);
+  EXPECT_NEAR(model.eden_limit(false), 150 * MiB, 40 * MiB);
+  EXPECT_NEAR(model.eden_limit(true), model.eden_limit(false) / 2, 1);
+  EXPECT_NEAR(model.old_work_limit(model.eden_limit(true)), model.eden_limit(true) / 20, KiB);
+
+  const std::size_t before = model.eden_limit(false);
+  model.learn(41ms, {.time = 40ms, .total = 20 * MiB}, 100 * MiB);
+  EXPECT_LT(model.eden_limit(false), before / 3);
+  EXPECT_EQ(PauseModel{{.collector = CollectorKind::parallel}}.eden_limit(false), SIZE_MAX);
 }
 
 TEST(Sizing, ContradictoryOptionsAreRefusedByName) {

@@ -69,6 +69,24 @@ void ToyWorld::verify() {
   ASSERT_EQ(heap.verify(*this), "");
 }
 
+void ToyWorld::mark(Cut cut) {
+  heap.request_marking(cut, "test");
+  do_chores();
+}
+
+void ToyWorld::do_chores() {
+  while (heap.next_chore() != Chore::none) do_chore();
+  verify();
+}
+
+void ToyWorld::do_chore() {
+  const Chore chore = heap.next_chore();
+  if (chore == Chore::work_concurrently) heap.work_concurrently();
+  if (chore != Chore::work_in_pause) return;
+  heap.retire(buffer_);
+  heap.work_in_pause(*this);
+}
+
 std::vector<Object*> ToyWorld::take_pending() {
   std::vector<Object*> pending;
   for (Object* reference = heap.take_pending_references(); reference != nullptr;) {
@@ -84,7 +102,8 @@ std::int64_t ToyWorld::used(std::string_view pool) {
 }
 
 std::uint64_t ToyWorld::collections(Scope scope) {
-  return heap.statistics().collectors.at(scope == Scope::young ? 0 : 1).collections;
+  const std::vector<CollectorTotals> collectors = heap.statistics().collectors;
+  return (scope == Scope::young ? collectors.front() : collectors.back()).collections;
 }
 
 void ToyWorld::visit_strong(RootVisitor& visitor, Scope) {

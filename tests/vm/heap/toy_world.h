@@ -71,6 +71,11 @@ class ToyWorld final : public Roots {
   // Each also verifies the heap.
   void collect(Scope scope, Cut cut = Cut::by_age);
   void verify();
+  // Asks for a marking, and does the chores until there are none.
+  void mark(Cut cut = Cut::by_age);
+  void do_chores();
+
+  void do_chore();
 
   std::vector<Object*> take_pending();
   std::int64_t used(std::string_view pool);
@@ -106,6 +111,25 @@ class EitherScope : public testing::TestWithParam<Scope> {
 
 inline std::string scope_name(const testing::TestParamInfo<Scope>& info) {
   return info.param == Scope::young ? "Young" : "Full";
+}
+
+class EachCollector : public testing::TestWithParam<CollectorKind> {
+ protected:
+  // The goal is one that no machine misses, so that sizes do not depend on its speed.
+  static HeapOptions options(HeapOptions sizes = {.maximum_size = 64 * MiB}) {
+    sizes.collector = GetParam();
+    sizes.workers = 2;
+    sizes.pause_goal = std::chrono::minutes{1};
+    return sizes;
+  }
+};
+
+inline auto every_collector() {
+  return testing::Values(CollectorKind::serial, CollectorKind::parallel, CollectorKind::cms, CollectorKind::g1);
+}
+
+inline std::string collector_name(const testing::TestParamInfo<CollectorKind>& info) {
+  return std::array{"Serial", "Parallel", "Cms", "G1"}[static_cast<int>(info.param)];
 }
 
 }  // namespace insula::vm

@@ -17,7 +17,9 @@ std::int64_t total_memory(Thread& self, Handle /*runtime*/) { return self.vm.hea
 std::int64_t max_memory(Thread& self, Handle /*runtime*/) { return self.vm.heap.statistics().total.max; }
 
 void gc(Thread& self, Handle /*runtime*/) {
-  if (self.vm.options.explicit_gc) collect(self, {.scope = Scope::full, .cause = "System.gc()"});
+  if (!self.vm.options.explicit_gc) return;
+  if (self.vm.options.explicit_gc_only_marks) return mark_and_unload(self, Cut::by_age, "System.gc()");
+  collect(self, {.scope = Scope::full, .cause = "System.gc()"});
 }
 
 constexpr NativeMethod table[] = {

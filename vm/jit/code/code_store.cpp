@@ -153,6 +153,7 @@ bool CodeStore::retire(OptimizedCode& code) {
 bool CodeStore::withdraw(OptimizedCode& code) {
   if (code.state != OptimizedCode::State::active) return false;
   code.state = OptimizedCode::State::retired;
+  std::ranges::for_each(code.objects, keep_alive);
   retired_bytes_ += code.size;
   MethodProfile& profile = code.profile;
   if (code.loop) {
@@ -279,6 +280,15 @@ void CodeStore::free_unused(const std::set<const MachineCode*>& running) {
 void CodeStore::visit_weak(WeakVisitor visitor, Scope scope) {
   for (OptimizedCode& code : optimized_) {
     if (scope == Scope::young && !code.has_young_objects) continue;
+    if (!code.update_objects(visitor)) invalidate(code, "an object that it names has died");
+  }
+}
+
+// Code may have a constant that the heap no longer has, such as a method handle's former lambda form, and may have
+// stored it since the marking began. Code that is withdrawn meanwhile reports its constants then.
+void CodeStore::visit_objects_of_live_code(WeakVisitor visitor) {
+  for (OptimizedCode& code : optimized_) {
+    if (code.state == OptimizedCode::State::invalid || code.names_dead_arena()) continue;
     if (!code.update_objects(visitor)) invalidate(code, "an object that it names has died");
   }
 }

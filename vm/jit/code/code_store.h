@@ -46,6 +46,7 @@ class CodeStore : Immovable {
 
   // For a collection.
   void visit_weak(WeakVisitor visitor, Scope scope);
+  void visit_objects_of_live_code(WeakVisitor visitor);
   void forget_dead_arenas();
 
  private:
