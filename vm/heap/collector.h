@@ -22,8 +22,7 @@ class Collector : Immovable {
   virtual std::string_view work_concurrently() { return {}; }
   virtual void work_in_pause(Cycle& cycle) = 0;
 
-  // Whether the next young pause will have more to do than copy eden.
-  virtual bool has_work_for_young_pause() const { return false; }
+  virtual std::size_t eden_limit() const { return heap_.pause_model.eden_limit(false); }
 
  protected:
   HeapParts& heap_;

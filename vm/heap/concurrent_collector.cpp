@@ -6,10 +6,7 @@ namespace insula::vm {
 
 void ConcurrentCollector::collect_young(Cycle& cycle) {
   if (!can_promote(heap_) || reclaiming() == Reclaiming::by_compaction) return collect_full(cycle);
-  if (!marking_ && reclaiming() == Reclaiming::done &&
-      (heap_.requests.is_pending() || heap_.sizing.is_old_collection_due(heap_.kept))) {
-    return begin_marking(cycle);
-  }
+  if (!marking_ && reclaiming() == Reclaiming::done && is_marking_due()) return begin_marking(cycle);
   evacuate_young(cycle, {.tenuring = heap_.sizing.tenuring(), .marks = marking_ ? &marking_->marks() : nullptr});
   if (is_losing_race()) cycle.help = cycle.phase("help", [&] { help_concurrent_work(cycle); });
 }
@@ -46,8 +43,17 @@ void ConcurrentCollector::work_in_pause(Cycle& cycle) {
   collect_young(cycle);
 }
 
-bool ConcurrentCollector::has_work_for_young_pause() const {
-  return reclaiming() == Reclaiming::in_young_pauses || is_losing_race();
+// A cycle takes several young collections, and their survivors must all find room.
+std::size_t ConcurrentCollector::eden_limit() const {
+  const PauseModel& model = heap_.pause_model;
+  return std::min(model.eden_limit(reclaiming() == Reclaiming::in_young_pauses || is_losing_race()),
+                  model.eden_with_survivors(heap_.sizing.room(heap_.kept) / 6));
+}
+
+bool ConcurrentCollector::is_marking_due() const {
+  Occupancy after = heap_.kept;
+  after.old += heap_.pause_model.expected_survivors(heap_.spaces.eden_bytes());
+  return heap_.requests.is_pending() || heap_.sizing.is_old_collection_due(after);
 }
 
 // Promoting every survivor leaves the marking nothing young to start from, so a dead object keeps nothing alive.

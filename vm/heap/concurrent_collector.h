@@ -22,7 +22,7 @@ class ConcurrentCollector : public Collector {
   std::string_view work_concurrently() final;
   void work_in_pause(Cycle& cycle) final;
 
-  bool has_work_for_young_pause() const final;
+  std::size_t eden_limit() const final;
 
  protected:
   enum class Reclaiming : std::uint8_t { done, concurrently, in_young_pauses, by_compaction };
@@ -36,6 +36,7 @@ class ConcurrentCollector : public Collector {
   virtual void evacuate_young(Cycle& cycle, EvacuationPlan plan) = 0;
 
  private:
+  bool is_marking_due() const;
   void begin_marking(Cycle& cycle);
   void end_marking(Cycle& cycle);
   bool has_concurrent_work() const;

@@ -32,7 +32,7 @@ struct Heap::State : HeapParts {
 
   State(const HeapOptions& options, Metaspace& metaspace, Tenant& system)
       : HeapParts(options, metaspace), system(system) {
-    sizing.limit_eden(pause_model.eden_limit(false));
+    sizing.limit_eden(collector->eden_limit());
     spaces.set_eden_capacity(sizing.eden_capacity(kept));
     references.set_clock({}, options.maximum_size);
     ledger.emplace(*this);
@@ -95,7 +95,7 @@ void Heap::State::resize(Cycle& cycle, std::size_t eden) {
 
   const Shrinking shrinking = cycle.order.shrinking;
   if (cycle.pause == Pause::full || cycle.pause == Pause::remark) sizing.shrink_eden(shrinking);
-  sizing.limit_eden(pause_model.eden_limit(collector->has_work_for_young_pause()));
+  sizing.limit_eden(collector->eden_limit());
   spaces.set_eden_capacity(sizing.eden_capacity(kept));
   wanted_spare = sizing.spare(kept, shrinking);
   if (cycle.pause == Pause::full && shrinking != Shrinking::none) {

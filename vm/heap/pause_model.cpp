@@ -69,6 +69,10 @@ std::size_t PauseModel::expected_survivors(std::size_t eden) const {
   return as_size(static_cast<double>(eden) * std::min(survival_.high(), 1.0));
 }
 
+std::size_t PauseModel::eden_with_survivors(std::size_t survivors) const {
+  return as_size(static_cast<double>(survivors) / std::clamp(survival_.high(), 0.01, 1.0));
+}
+
 bool PauseModel::is_worth_sharing(std::size_t eden) const {
   return last_work_ >= least_notable_work || eden >= 64 * least_notable_work;
 }

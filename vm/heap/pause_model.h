@@ -54,6 +54,7 @@ class PauseModel {
 
   // Of an eden of this size, and of the survivors before it.
   std::size_t expected_survivors(std::size_t eden) const;
+  std::size_t eden_with_survivors(std::size_t survivors) const;
   // Whether waking the helpers is likely to pay.
   bool is_worth_sharing(std::size_t eden) const;
 

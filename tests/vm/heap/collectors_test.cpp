@@ -195,7 +195,7 @@ TEST_P(Marking, KeepsWhatIsMovedIntoANewObject) {
 
 TEST_P(Marking, KeepsWhatIsPromotedMeanwhile) {
   begin();
-  const Root fresh = world.root(world.node(3));
+  world.root(world.node(3));
   for (unsigned age = 0; age <= Mark::max_age; ++age) world.collect(Scope::young);
   world.do_chores();
   EXPECT_EQ(world.system.heap_bytes, toy::size);
@@ -269,7 +269,7 @@ TEST(InitiatingOccupancy, StartsAMarking) {
     Object* piece = world.bytes(50'000);
     store(kept.get(), element(i), piece);
   }
-  EXPECT_NEAR(world.system.heap_bytes, 46 * MiB, 6 * MiB);
+  EXPECT_NEAR(world.system.heap_bytes, 42 * MiB, 3 * MiB);
 }
 
 TEST(G1, MixedCollectionsEmptyTheEmptiestRegionsAndLeaveTheFullOnes) {
