@@ -1,145 +1,150 @@
 #include "tenancy/tenants.h"
 
-#include <algorithm>
-#include <chrono>
-#include <thread>
-#include <vector>
-
-#include "jdk/java_threads.h"
-#include "runtime/collection.h"
-#include "runtime/vm.h"
-#include "tenancy/harmless_edges.h"
+#include "jdk/jdk.h"
+#include "runtime/exceptions.h"
+#include "tenancy/jdk/scoped_statics.h"
+#include "tenancy/jdk/wrappers.h"
+#include "tenancy/limits/descriptors.h"
+#include "tenancy/shared_monitors.h"
+#include "tenancy/stopping/position.h"
+#include "tenancy/stopping/stops.h"
 
 namespace insula::vm {
 namespace {
 
-using namespace std::chrono_literals;
+// Gives the calling thread's java.lang.Thread another value in one field until the scope ends.
+class LentField : Immovable {
+ public:
+  LentField(Thread& self, std::string_view name, Handle value)
+      : thread_(&self.object), name_(name), before_(get_field(self, thread_, name)) {
+    set_field(thread_, name, value);
+  }
+  ~LentField() { set_field(thread_, name_, before_); }
 
-struct UnloadAttempt {
-  std::chrono::milliseconds delay;
-  Cut cut;
+ private:
+  Handle thread_;
+  std::string_view name_;
+  Handle before_;
 };
 
-// The first attempts spare the neighbours' soft references. The pauses between let the tenant's last threads end, and
-// let finalizers and cleaners drop what the attempt before has found.
-constexpr UnloadAttempt unload_attempts[] = {{100ms, Cut::for_retired},
-                                             {400ms, Cut::for_retired},
-                                             {1s, Cut::all},
-                                             {3s, Cut::all},
-                                             {15s, Cut::for_retired},
-                                             {60s, Cut::all}};
-
-// After those the tenant is pinned, and more pauses would only hurt. It goes when some other collection frees it.
-constexpr auto pinned_check_interval = 1s;
-
-bool is_unloaded(const Tenant& tenant) { return tenant.retired && tenant.arenas == 0; }
+// The pool that a new thread is to work for, or null.
+Handle pool_of(Thread& self, Handle java_thread) {
+  if (const Class* worker = self.vm.boot_loader.find_class("java/util/concurrent/ForkJoinWorkerThread");
+      worker != nullptr && java_thread.is_instance_of(*worker)) {
+    return get_field(self, java_thread, "pool");
+  }
+  const Handle target = get_field(self, java_thread, "target");
+  const bool is_worker = target && target.klass().name == "java/util/concurrent/ThreadPoolExecutor$Worker";
+  return is_worker ? get_field(self, target, "this$0") : Handle{};
+}
 
 }  // namespace
 
-TenantId Tenants::create(std::string name) {
-  const std::lock_guard lock{mutex_};
-  const TenantId id{++last_id_};
-  records_[id].tenant = std::make_unique<Tenant>(id, std::move(name));
-  return id;
+Tenants::Tenants(Vm& vm) : vm(vm) { watch_descriptors_of(static_cast<Jdk&>(*vm.library).installation.libjava()); }
+
+// --- Classes ---
+
+void Tenants::adapt(Class& klass) {
+  scope_statics_of(klass);
+  wrap_methods_of(vm, klass);
 }
 
-void Tenants::enter(Thread& self, TenantId id) {
-  const std::lock_guard lock{mutex_};
-  Tenant* tenant = find(id);
-  self.change_tenant(tenant != nullptr ? *tenant : vm_.system_tenant);
+void Tenants::on_library_loaded(void* library) { watch_descriptors_of(library); }
+
+Object* Tenants::scoped_statics(Thread& self, const Field& field) { return own_statics(self, field); }
+
+// A failure in a shared class's initializer would poison it for everybody, and what it keeps would outlive the app.
+// So it meets nothing of the app that happens to run it: no quota, stop, full stack, interrupt or inherited value.
+void Tenants::initialize_as_owner(Thread& self, Class& klass, FunctionRef<void()> initializer) {
+  App* owner = App::of(klass.arena->tenant());
+  if (owner == payer_of(self)) return initializer();
+  const PayingAs paying{self, owner};
+  if (owner != nullptr) return initializer();
+
+  const Shelter shelter{self};
+  const Handle java_thread{&self.object};
+  const LentField context_loader{self, "contextClassLoader", Handle{&klass.loader->object}};
+  const LentField group{self, "group", Jdk::of(self).main_group};
+  const LentField inheritable_locals{self, "inheritableThreadLocals", Handle{}};
+  const bool was_interrupted = self.is_interrupted();
+  java_thread.set(vm.known.thread_interrupted, false);
+  const Finally restore{[&] {
+    if (was_interrupted) java_thread.set(vm.known.thread_interrupted, true);
+    self.request_poll();
+  }};
+  const ScopedValue deeper{self.overflow_limit,
+                           self.overflow_limit - std::min(self.initializer_reserve, self.overflow_limit)};
+  const ScopedValue<std::size_t> no_more_reserve{self.initializer_reserve, 0};
+  self.request_poll();
+  initializer();
 }
 
-std::optional<TenantUsage> Tenants::usage(TenantId id) {
-  const std::lock_guard lock{mutex_};
-  const Tenant* tenant = find(id);
-  if (tenant == nullptr) return std::nullopt;
-  return TenantUsage{.heap_bytes = tenant->heap_bytes,
-                     .allocated_bytes = tenant->allocated_bytes,
-                     .metaspace_bytes = tenant->metaspace_bytes,
-                     .classes = tenant->classes,
-                     .threads = tenant->threads};
-}
+// --- Threads ---
 
-void Tenants::retire(TenantId id, std::function<void()> on_unloaded) {
-  const std::lock_guard lock{mutex_};
-  Record& record = records_.at(id);
-  record.tenant->retired = true;
-  record.on_unloaded = std::move(on_unloaded);
-  next_attempt_ = 0;
-  retired_.notify_one();
-  if (!std::exchange(has_unloader_, true)) std::thread{&Tenants::run_unloader, this}.detach();
-}
-
-void Tenants::collect(Thread& self) {
-  const auto any_retired = [&] {
-    const std::lock_guard lock{mutex_};
-    return has_retired();
-  };
-  collect_retired(self, any_retired() ? Cut::for_retired : Cut::by_age);
-  if (any_retired()) collect_retired(self, Cut::all);
-}
-
-Tenant* Tenants::find(TenantId id) {
-  if (id == TenantId::system) return &vm_.system_tenant;
-  const auto found = records_.find(id);
-  return found != records_.end() ? found->second.tenant.get() : nullptr;
-}
-
-bool Tenants::has_retired() {
-  return std::ranges::any_of(records_, [](const auto& entry) { return entry.second.tenant->retired.load(); });
-}
-
-// It is a Java thread only while it works.
-void Tenants::run_unloader() {
-  name_native_thread("unloader");
-  std::unique_lock lock{mutex_};
-  while (has_retired()) {
-    const std::size_t attempt = next_attempt_;
-    const bool is_pinned = attempt == std::size(unload_attempts);
-    // A tenant that retires meanwhile starts the attempts over, but cannot put off the first.
-    const auto is_overtaken = [&] { return next_attempt_ != attempt; };
-    if (retired_.wait_for(lock, is_pinned ? pinned_check_interval : unload_attempts[attempt].delay, is_overtaken))
-      continue;
-    if (is_pinned &&
-        std::ranges::none_of(records_, [](const auto& entry) { return is_unloaded(*entry.second.tenant); }))
-      continue;
-    if (!is_pinned) ++next_attempt_;
-
-    lock.unlock();
-    if (Thread* self = attach_thread(vm_, "Insula unloader", {}, true)) {
-      self->leave_safe_region();
-      is_pinned ? release_unloaded(*self) : collect_retired(*self, unload_attempts[attempt].cut);
-      detach_thread(*self);
-    }
-    lock.lock();
+Tenant& Tenants::admit_thread(Thread& self, Handle java_thread) {
+  const Handle pool = pool_of(self, java_thread);
+  App* owner = pool ? App::of(vm.heap.owner_of(pool.raw())) : payer_of(self);
+  if (owner == nullptr) {
+    // It will work for every app, so it must not start as this one's.
+    Handle loader = get_field(self, java_thread, "contextClassLoader");
+    while (loader && !tenant_of(vm, loader.raw()).is_system()) loader = get_field(self, loader, "parent");
+    set_field(java_thread, "contextClassLoader", loader);
+    return vm.system_tenant;
   }
-  has_unloader_ = false;
+  const std::uint64_t limit = owner->limits().threads;
+  const bool is_exempt = owner->is_closing || is_sheltered(self);
+  if (!owner->is_stopped() && owner->owned_threads < (is_exempt ? 2 * limit : limit)) return *owner;
+
+  const std::string why =
+      owner->is_stopped() ? owner->name + " has stopped" : fmt::format("{} may have {} threads", owner->name, limit);
+  if (!owner->is_stopped()) owner->hit(Limit::threads, fmt::format("it gets OutOfMemoryError ({})", why));
+  raise(self, error::out_of_memory, "unable to create native thread: {}", why);
 }
 
-void Tenants::collect_retired(Thread& self, Cut cut) {
-  if (cut != Cut::by_age) cut_harmless_edges(self);
-  vm::collect(self, {.scope = Scope::full, .cut = cut, .cause = cut == Cut::by_age ? "requested" : "unloading an app"});
-  release_unloaded(self);
+// Like its Thread, a Supervision is reused and never freed.
+void Tenants::on_thread_added(Thread& thread) {
+  if (thread.supervision == nullptr) thread.supervision = new Supervision;
+  Supervision& supervision = *thread.supervision;
+  App* app = payer_of(thread);
+  supervision.payer = app != nullptr ? app->shared_from_this() : nullptr;
+  change_owner(thread, app);
 }
 
-// What outlives a tenant, threads and objects alike, passes to the system.
-void Tenants::release_unloaded(Thread& self) {
-  std::vector<Record> released;
-  while_paused(self, [&] {
-    const std::lock_guard lock{mutex_};
-    for (auto next = records_.begin(); next != records_.end();) {
-      const auto entry = next++;
-      Tenant& tenant = *entry->second.tenant;
-      if (!is_unloaded(tenant)) continue;
-      vm_.threads.for_each([&](Thread& thread) {
-        if (thread.tenant == &tenant) thread.change_tenant(vm_.system_tenant);
-      });
-      vm_.heap.disown(tenant);
-      released.push_back(std::move(records_.extract(entry).mapped()));
-    }
-  });
-  const SafeRegion calling_the_host{self};
-  for (const Record& record : released) record.on_unloaded();
+void Tenants::on_thread_removed(Thread& thread) {
+  charge_cpu(thread);
+  change_owner(thread, nullptr);
+  std::destroy_at(thread.supervision);
+  std::construct_at(thread.supervision);
 }
+
+void Tenants::while_waiting(Thread& self) noexcept { interrupt_if_stopped(self); }
+
+void Tenants::at_poll(Thread& self) {
+  stop_at_poll(self);
+  hold_back_if_throttled(self);
+}
+
+void Tenants::before_parking(Thread& self) { stop_before_parking(self); }
+
+void Tenants::while_blocked(Thread& self, Handle monitor) {
+  stop_while_blocked(self);
+  if (monitor) split_if_shared_by_accident(self, monitor);
+}
+
+bool Tenants::is_unwinding(const Thread& self) const { return self.supervision->stop.is_unwinding; }
+
+bool Tenants::may_catch(Thread& self, const Method& method, const ExceptionHandler& handler) const {
+  return may_catch_stop(self, method, handler);
+}
+
+// --- Memory ---
+
+void Tenants::admit_heap(Thread& self, std::size_t size) { quotas.admit_heap(self, *payer_of(self), size); }
+
+void Tenants::admit_metaspace(Thread& self, Tenant& app, std::size_t size) {
+  quotas.admit_metaspace(self, *App::of(app), size);
+}
+
+bool Tenants::make_room(Thread& self) { return quotas.make_room(self); }
 
 }  // namespace insula::vm

@@ -1,53 +1,44 @@
 #pragma once
 
-#include <condition_variable>
-#include <functional>
-#include <map>
-#include <memory>
-#include <mutex>
-#include <optional>
-#include <string>
-
-#include "insula/tenants.h"
-#include "model/tenant.h"
-#include "runtime/thread.h"
+#include "runtime/tenancy.h"
+#include "tenancy/apps.h"
+#include "tenancy/limits/governor.h"
+#include "tenancy/limits/memory_quotas.h"
+#include "tenancy/unloading/unloader.h"
 
 namespace insula::vm {
 
-// The apps' tenants, from creation until their last class is gone.
-class Tenants : Immovable {
+// The tenancy layer: its parts, and the runtime's way to them.
+class Tenants final : public Tenancy, Immovable {
  public:
-  explicit Tenants(Vm& vm) : vm_(vm) {}
+  explicit Tenants(Vm& vm);
 
-  TenantId create(std::string name);
-  void enter(Thread& self, TenantId id);
-  std::optional<TenantUsage> usage(TenantId id);
+  static Tenants& of(const Thread& self) { return static_cast<Tenants&>(*self.vm.tenancy); }
 
-  // From here on a thread of ours collects, ever less often, until the tenant is unloaded.
-  void retire(TenantId id, std::function<void()> on_unloaded);
+  void adapt(Class& klass) override;
+  void on_library_loaded(void* library) override;
+  Object* scoped_statics(Thread& self, const Field& field) override;
+  void initialize_as_owner(Thread& self, Class& klass, FunctionRef<void()> initializer) override;
 
-  // A full collection that lets go of every retired tenant that can be.
-  void collect(Thread& self);
+  Tenant& admit_thread(Thread& self, Handle java_thread) override;
+  void on_thread_added(Thread& thread) override;
+  void on_thread_removed(Thread& thread) override;
+  void while_waiting(Thread& self) noexcept override;
+  void at_poll(Thread& self) override;
+  void before_parking(Thread& self) override;
+  void while_blocked(Thread& self, Handle monitor) override;
+  bool is_unwinding(const Thread& self) const override;
+  bool may_catch(Thread& self, const Method& method, const ExceptionHandler& handler) const override;
 
- private:
-  struct Record {
-    std::unique_ptr<Tenant> tenant;
-    std::function<void()> on_unloaded;
-  };
+  void admit_heap(Thread& self, std::size_t size) override;
+  void admit_metaspace(Thread& self, Tenant& app, std::size_t size) override;
+  bool make_room(Thread& self) override;
 
-  Tenant* find(TenantId id);
-  bool has_retired();
-  void run_unloader();
-  void collect_retired(Thread& self, Cut cut);
-  void release_unloaded(Thread& self);
-
-  Vm& vm_;
-  std::mutex mutex_;  // guards the rest
-  std::map<TenantId, Record> records_;
-  std::uint32_t last_id_ = 0;
-  std::condition_variable retired_;
-  bool has_unloader_ = false;
-  std::size_t next_attempt_ = 0;
+  Vm& vm;
+  Apps apps;
+  Governor governor{vm, apps};
+  MemoryQuotas quotas{vm, apps};
+  Unloader unloader{vm, apps, governor};
 };
 
 }  // namespace insula::vm

@@ -1,4 +1,4 @@
-#include "tenancy/harmless_edges.h"
+#include "tenancy/unloading/harmless_edges.h"
 
 #include "jdk/jdk.h"
 #include "runtime/fields.h"
@@ -42,7 +42,6 @@ void drop_thread_locals(Thread& self, Handle map, bool is_inherited) {
 
 void cut_harmless_edges(Thread& self) {
   const HandleScope scope{self};
-  const StopTheWorld stopped{self};
   self.vm.threads.for_each([&](const Thread& thread) {
     const Handle java_thread = self.handle(thread.object);
     if (!java_thread) return;

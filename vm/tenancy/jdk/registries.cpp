@@ -1,0 +1,97 @@
+#include "tenancy/jdk/registries.h"
+
+#include "jdk/jdk.h"
+#include "runtime/calls.h"
+#include "runtime/fields.h"
+#include "runtime/linking/loading.h"
+#include "tenancy/jdk/scoped_statics.h"
+#include "tenancy/stopping/position.h"
+#include "tenancy/supervision.h"
+
+namespace insula::vm {
+namespace {
+
+// An app's groups are unlinked and not destroyed, since a thread that outlives it may be in one.
+void prune_thread_groups(Thread& self, Handle parent, const App& app) {
+  const Handle children = get_field(self, parent, "groups");
+  for (std::int32_t i = children ? children.length() : 0; i-- > 0;) {
+    const HandleScope scope{self};
+    const Handle child = children.element(self, i);
+    if (!child) continue;
+    const Tenant& maker = self.vm.heap.owner_of(child.raw());
+    const bool is_apps = &maker == &app || belongs_to(child.klass(), app);
+    if (is_apps || maker.is_system()) prune_thread_groups(self, child, app);
+    if (!is_apps) continue;
+    const NameAndType remove{"remove", "(Ljava/lang/ThreadGroup;)V"};
+    call(self, jdk_method(self, parent.klass(), remove), parent, child);
+  }
+}
+
+void prune_drivers(Thread& self, const App& app) {
+  const Handle platform = static_value(self, "jdk/internal/loader/ClassLoaders", "PLATFORM_LOADER");
+  const Class* manager = self.vm.library->loader_of(self, platform).find_class("java/sql/DriverManager");
+  if (manager == nullptr || !manager->is_initialized()) return;
+  const Handle list = self.handle(get_static(*manager, "registeredDrivers").as<Ref>());
+  const Handle entries = get_field(self, list, "array");  // never changed in place
+  for (std::int32_t i = 0; i < entries.length(); ++i) {
+    const Handle entry = entries.element(self, i);
+    if (belongs_to(get_field(self, entry, "driver").klass(), app))
+      call_virtual<bool>(self, list, {"remove", "(Ljava/lang/Object;)Z"}, entry);
+  }
+}
+
+}  // namespace
+
+void join_thread_group(Thread& self, App& app) {
+  const HandleScope scope{self};
+  const Shelter shelter{self};
+  if (app.thread_group == nullptr) {
+    const Handle made = self.vm.global_handles.create(construct(self, boot_class(self, "java/lang/ThreadGroup"),
+                                                                "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
+                                                                Jdk::of(self).main_group, new_string(self, app.name)));
+    if (Ref* none = nullptr; !app.thread_group.compare_exchange_strong(none, made.slot()))
+      self.vm.global_handles.destroy(made);
+  }
+  const Handle group = self.handle(*app.thread_group.load());
+  const Handle java_thread{&self.object};
+  call_virtual(self, group, {"addUnstarted", "()V"});
+  call_virtual(self, group, {"add", "(Ljava/lang/Thread;)V"}, java_thread);
+  call_virtual(self, get_field(self, java_thread, "group"), {"threadTerminated", "(Ljava/lang/Thread;)V"}, java_thread);
+  set_field(java_thread, "group", group);
+}
+
+void start_finalizer_thread(Thread& self) {
+  const Shelter shelter{self};
+  const Handle thread = construct(self, boot_class(self, "java/lang/ref/Finalizer$FinalizerThread"),
+                                  "(Ljava/lang/ThreadGroup;)V", Handle{});
+  set_field(thread, "daemon", true);
+  call_virtual(self, thread, {"start", "()V"});
+}
+
+void run_own_exit_hooks(Thread& self) {
+  const std::shared_ptr<App> app = self.supervision->payer;
+  for (const auto& [holder, field] :
+       {std::pair{"java/lang/ApplicationShutdownHooks", "hooks"}, std::pair{"java/io/DeleteOnExitHook", "files"}}) {
+    if (!has_own_value(self.vm, *app, holder, field)) continue;
+    catch_pending([&, name = holder] { call_static(self, boot_class(self, name), {"runHooks", "()V"}); });
+    self.exception = Ref::null;  // the hooks' threads have reported their own
+  }
+}
+
+void prune_registries(Thread& self, App& app) {
+  const HandleScope scope{self};
+  prune_thread_groups(self, Jdk::of(self).system_group, app);
+  prune_drivers(self, app);
+}
+
+bool holds_file_locks(Object* object) {
+  const Class& klass = object->klass();
+  return klass.name == "sun/nio/ch/FileChannelImpl" &&
+         object->at<Ref>(jdk_field(klass, "fileLockTable").offset) != Ref::null;
+}
+
+void forget_file_locks(Thread& self, Handle channel) {
+  call_virtual<Handle>(self, get_field(self, channel, "fileLockTable"), {"removeAll", "()Ljava/util/List;"});
+}
+
+}  // namespace insula::vm

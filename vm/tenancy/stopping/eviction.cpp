@@ -1,0 +1,139 @@
+#include "tenancy/stopping/eviction.h"
+
+#include <fmt/format.h>
+
+#include <thread>
+
+#include "heap/scanning.h"
+#include "jdk/diagnostics/thread_dump.h"
+#include "jdk/java_threads.h"
+#include "runtime/collection.h"
+#include "runtime/fields.h"
+#include "tenancy/jdk/registries.h"
+#include "tenancy/limits/descriptors.h"
+#include "tenancy/stopping/position.h"
+#include "tenancy/supervision.h"
+#include "tenancy/unloading/heap_search.h"
+
+namespace insula::vm {
+namespace {
+
+constexpr std::chrono::seconds time_for_threads{5};
+constexpr std::size_t most_names_in_notice = 5;
+
+// The JDK keeps a descriptor's number in an int called fd, fdVal, epfd or the like.
+class DescriptorFields {
+ public:
+  void for_each_in(Object* object, FunctionRef<void(std::int32_t&)> visit) {
+    const auto [known, is_new] = offsets_.try_emplace(&object->klass());
+    for (const Class* holder = known->first; is_new && holder != nullptr; holder = holder->super) {
+      for (const Field& field : holder->fields) {
+        if (holder->loader->is_jdk && field.kind == Kind::int_ && !field.flags.is_static() &&
+            field.name().find("fd") != std::string_view::npos) {
+          known->second.push_back(field.offset);
+        }
+      }
+    }
+    for (const std::uint32_t offset : known->second) visit(object->at<std::int32_t>(offset));
+  }
+
+ private:
+  std::unordered_map<const Class*, std::vector<std::uint32_t>> offsets_;
+};
+
+void adopt_thread(Thread& self, Handle java_thread, const App& app) {
+  Thread* thread = thread_of(java_thread);
+  const Handle target = get_field(self, java_thread, "target");
+  if (thread == nullptr || thread->supervision->owner != &app || (target && belongs_to(target.klass(), app))) return;
+  change_owner(*thread, nullptr);
+  change_payer(*thread, nullptr);
+}
+
+// Thread groups, cleaners and loaders lead to everything, which does not make it the system's.
+void adopt_what_the_system_uses(Thread& self, const App& app) {
+  Vm& vm = self.vm;
+  HeapSearch search;
+  vm.metaspace.for_each_arena([&](Arena& arena) {
+    if (!arena.tenant().is_system()) return;
+    for (const Class* klass : arena.classes()) search.add_root(klass->static_references);
+  });
+
+  const Class& thread_class = *vm.boot_loader.find_class("java/lang/Thread");
+  const Class& group_class = *vm.boot_loader.find_class("java/lang/ThreadGroup");
+  const std::set<int> descriptors = descriptors_of(app);
+  DescriptorFields fields;
+  search.run([&](Object* object) {
+    const Class& klass = object->klass();
+    if (!klass.arena->tenant().is_system() || klass.layout == Shape::Layout::arena_holder || has_referent(klass) ||
+        klass.is_subtype_of(group_class)) {
+      return HeapSearch::Verdict::pass_by;
+    }
+    if (klass.is_subtype_of(thread_class)) {
+      adopt_thread(self, self.handle(object), app);
+      return HeapSearch::Verdict::pass_by;
+    }
+    fields.for_each_in(object, [&](std::int32_t& number) {
+      if (descriptors.contains(number) && &vm.heap.owner_of(object) == &app) disown_descriptor(number);
+    });
+    return HeapSearch::Verdict::enter;
+  });
+}
+
+// "2 threads ("poller", "Timer-0")", or nothing.
+std::string describe_threads_of(Thread& self, const App& app) {
+  std::vector<std::string> names;
+  self.vm.threads.for_each([&](Thread& thread) {
+    if (thread.supervision->owner == &app)
+      names.push_back('"' + name_of_thread(self, self.handle(thread.object)) + '"');
+  });
+  const std::size_t count = names.size();
+  if (count > most_names_in_notice) {
+    names.resize(most_names_in_notice);
+    names.emplace_back("...");
+  }
+  return count == 0 ? "" : fmt::format("{} thread{} ({})", count, count > 1 ? "s" : "", fmt::join(names, ", "));
+}
+
+// Their Java objects forget the numbers, or a cleaner would one day close whatever has got them since.
+void sever_descriptors(Thread& self, const App& app) {
+  const std::set<int> descriptors = descriptors_of(app);
+  std::vector<Handle> locking_channels;
+  while_paused(self, [&] {
+    DescriptorFields fields;
+    self.vm.heap.for_each_object([&](Object* object) {
+      if (&self.vm.heap.owner_of(object) != &app) return;
+      if (holds_file_locks(object)) locking_channels.push_back(self.handle(keep_alive(encode(object))));
+      fields.for_each_in(object, [&](std::int32_t& number) {
+        if (descriptors.contains(number)) number = -1;
+      });
+    });
+  });
+  for (const Handle channel : locking_channels) forget_file_locks(self, channel);
+  const SafeRegion in_the_kernel{self};
+  for (const int descriptor : descriptors) sever_descriptor(app, descriptor);
+  app.notice(fmt::format("left {} files or sockets open, which were closed", descriptors.size()));
+}
+
+}  // namespace
+
+void evict(Vm& vm, Governor& governor, App& app) {
+  std::string threads;
+  if (app.owned_threads != 0 || app.open_files != 0) {
+    run_attached(vm, "Insula evictor", [&](Thread& self) {
+      while_paused(self, [&] {
+        adopt_what_the_system_uses(self, app);
+        threads = describe_threads_of(self, app);
+      });
+    });
+  }
+  app.stopped_at = Clock::now();
+  governor.look_again();
+  if (!threads.empty()) app.notice(fmt::format("left {} running, which will be stopped", threads));
+
+  const Deadline patience_ends = deadline_after(time_for_threads);
+  while (app.owned_threads != 0 && Clock::now() < patience_ends)
+    std::this_thread::sleep_for(std::chrono::milliseconds{2});
+  if (app.open_files != 0) run_attached(vm, "Insula evictor", [&](Thread& self) { sever_descriptors(self, app); });
+}
+
+}  // namespace insula::vm

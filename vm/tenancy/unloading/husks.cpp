@@ -1,0 +1,115 @@
+#include "tenancy/unloading/husks.h"
+
+#include "runtime/exceptions.h"
+#include "runtime/linking/layout.h"
+#include "tenancy/method_copy.h"
+#include "tenancy/stopping/position.h"
+
+namespace insula::vm {
+namespace {
+
+Slot invoke_hollow(Thread& self, Method& method, const Slot* arguments) noexcept {
+  if (method.info->result == Kind::void_ && !method.info->is_constructor()) return {};
+  if (const std::string_view name = method.name(); name == "hashCode" || name == "equals" || name == "toString") {
+    Method* inherited = self.vm.known.object->declared_method({name, method.descriptor()});
+    if (inherited != nullptr) return inherited->invoke(self, arguments);
+  }
+  const NativeFrame frame{self, method};
+  return catch_pending([&]() -> Slot {
+    raise(self, error::illegal_state, "'{}' belongs to an app that has been undeployed", method.signature());
+  });
+}
+
+}  // namespace
+
+Class& Husks::of(Class& klass) {
+  if (!belongs_to(klass, app_)) return klass;
+  if (const auto known = classes_.find(&klass); known != classes_.end()) return *known->second;
+
+  Class* component = klass.is_array() ? &of(*klass.component) : nullptr;
+  Arena& arena = component != nullptr ? *component->arena : vm_.metaspace.create_arena(vm_.system_tenant);
+  void* shape = arena.allocate_shape(sizeof(Class) + klass.vtable_length * sizeof(Method*));
+  if (shape == nullptr) fatal("there is no address left for a class");
+  Class& husk = *(classes_[&klass] = new (shape) Class);
+
+  static_cast<Shape&>(husk) = klass;
+  husk.references = arena.copy(std::vector<ReferenceRun>{klass.references.begin(), klass.references.end()});
+  husk.arena = &arena;
+  husk.state = ClassState::initialized;
+  husk.flags = klass.flags;
+  husk.is_hidden = klass.is_hidden;
+  husk.fields_end = klass.fields_end;
+  husk.name = arena.copy(klass.name);
+  husk.loader = &of(*klass.loader);
+  husk.package = &husk.loader->package(klass.package->name);
+  husk.nest_host = &husk;
+  husk.component = component;
+  if (component != nullptr) {
+    component->array_class = &husk;
+  } else {
+    husk.image = klass.image;
+    arena.use(klass.image->shared_from_this());
+    arena.add_class(husk);
+  }
+  arena.keep(husk.mirror, decode(klass.mirror));
+  arena.keep(husk.static_references, decode(klass.static_references));
+  arena.keep(husk.static_primitives, decode(klass.static_primitives));
+  copy_members(klass, husk);
+  copy_supertypes(klass, husk);
+  husk.vtable_length = klass.vtable_length;
+  for (std::uint32_t i = 0; i < klass.vtable_length; ++i) husk.vtable()[i] = &of(*klass.vtable()[i]);
+  return husk;
+}
+
+Method& Husks::of(Method& method) {
+  Class& holder = of(*method.holder);
+  return &holder == method.holder ? method : holder.methods[&method - method.holder->methods.data()];
+}
+
+Field& Husks::of(Field& field) { return of(*field.holder).fields[&field - field.holder->fields.data()]; }
+
+// It knows no class, so that it keeps none.
+Loader& Husks::of(Loader& loader) {
+  if (&loader.arena.tenant() != &app_) return loader;
+  Loader*& husk = loaders_[&loader];
+  if (husk != nullptr) return *husk;
+  Arena& arena = vm_.metaspace.create_arena(vm_.system_tenant);
+  husk = &arena.make<Loader>(arena);
+  husk->description = loader.description;
+  arena.keep(husk->object, decode(loader.object));
+  arena.keep(husk->unnamed_module.object, decode(loader.unnamed_module.object));
+  return *husk;
+}
+
+void Husks::copy_members(const Class& klass, Class& husk) {
+  husk.fields = husk.arena->copy(std::vector<Field>{klass.fields.begin(), klass.fields.end()});
+  for (Field& field : husk.fields) field.holder = &husk;
+  husk.methods = husk.arena->make_array<Method>(klass.methods.size());
+  for (std::size_t i = 0; i < klass.methods.size(); ++i) {
+    copy_method(vm_, klass.methods[i], husk, husk.methods[i]);
+    make_native(husk.methods[i], invoke_hollow);
+  }
+}
+
+void Husks::copy_supertypes(const Class& klass, Class& husk) {
+  if (klass.super != nullptr) husk.super = &supertype_of(husk, *klass.super);
+  std::vector<Class*> interfaces;
+  interfaces.reserve(klass.interfaces.size());
+  for (Class* interface : klass.interfaces) interfaces.push_back(&supertype_of(husk, *interface));
+  husk.interfaces = husk.arena->copy(interfaces);
+  build_itable(husk);
+
+  husk.depth = klass.depth;
+  husk.in_display = klass.in_display;
+  for (std::size_t depth = 0; depth < Class::display_size; ++depth) {
+    if (Class* ancestor = class_with_id(klass.display[depth])) husk.display[depth] = of(*ancestor).id();
+  }
+}
+
+// No loader's table keeps it for the husk.
+Class& Husks::supertype_of(Class& husk, Class& supertype) {
+  if (!supertype.loader->is_jdk) husk.arena->keep(decode(supertype.mirror));
+  return of(supertype);
+}
+
+}  // namespace insula::vm
