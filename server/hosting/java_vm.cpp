@@ -51,6 +51,7 @@ JavaVm::JavaVm(const VmSettings& settings, std::vector<std::string> options,
                            .options = jni_options.data(),
                            .ignoreUnrecognized = JNI_FALSE};
 
+  vm::host_tenants();
   const auto boot = [&] {
     JNIEnv* env = nullptr;
     if (JNI_CreateJavaVM(&vm_, reinterpret_cast<void**>(&env), &arguments) != JNI_OK) {

@@ -7,7 +7,7 @@
 
 #include "config/quantities.h"
 #include "deploy/deploy_error.h"
-#include "insula/vm.h"
+#include "server/hosting/tenant_setup.h"
 
 namespace insula {
 namespace {
@@ -16,6 +16,9 @@ namespace {
 constexpr Duration moment_to_react = std::chrono::seconds{2};
 // How long its listeners and destroy() methods get.
 constexpr Duration time_to_stop = std::chrono::seconds{60};
+constexpr Duration time_for_exit_hooks = std::chrono::seconds{5};
+// When every worker has been busy for so long without taking a new request, further ones are shed.
+constexpr Duration time_until_stuck = std::chrono::seconds{3};
 
 // How long a question about its sessions may take.
 constexpr Duration time_to_answer = std::chrono::seconds{20};
@@ -23,11 +26,22 @@ constexpr Duration time_to_answer = std::chrono::seconds{20};
 // A worker serves one version for its whole life.
 thread_local JNIEnv* worker_env = nullptr;
 
+// Workers count towards the app's threads, and must leave it some.
+WorkerSettings workers_within_limit(const AppSettings& settings) {
+  WorkerSettings workers = settings.workers;
+  if (const auto threads = settings.limits.threads) workers.max = std::clamp(*threads * 3 / 4, 1U, workers.max);
+  return workers;
+}
+
 }  // namespace
 
 RunningVersion::RunningVersion(AppVersion version, const JavaVm& vm, EventLoop& loop,
                                std::shared_ptr<RequestMetrics> metrics)
-    : version_{std::move(version)}, vm_{vm}, loop_{loop}, metrics_{std::move(metrics)} {}
+    : version_{std::move(version)},
+      vm_{vm},
+      loop_{loop},
+      metrics_{std::move(metrics)},
+      workers_{workers_within_limit(version_.settings)} {}
 
 // --- Workers ---------------------------------------------------------------------------------------------------------
 
@@ -53,15 +67,52 @@ std::shared_future<void> RunningVersion::run_urgently(std::function<void()> step
   return task->get_future();
 }
 
+// Returns whether the VM had to stop it.
+template <typename Work>
+bool RunningVersion::run_until(Deadline deadline, const Work& work) {
+  JNIEnv* env = java();
+  vm::begin_work(env, deadline);
+  try {
+    work(env);
+  } catch (...) {
+    vm::end_work(env);
+    throw;
+  }
+  return vm::end_work(env);
+}
+
+template <typename Work>
+void RunningVersion::run_for_request(Deadline since, const Work& work) {
+  const Duration limit = request_time_;
+  if (++busy_workers_ >= workers_.max) last_worker_taken_ = deadline_in(Duration::zero());
+  const std::unique_ptr<std::atomic<unsigned>, void (*)(std::atomic<unsigned>*)> busy{&busy_workers_,
+                                                                                      [](auto* count) { --*count; }};
+  const Deadline deadline = limit == Duration::zero() ? Deadline::max() : since + limit;
+  if (run_until(deadline, work) && deadline_in(Duration::zero()) >= deadline) {
+    vm::report_limit_hit(version_.tenant, vm::Limit::request_time, "a request was stopped after " + to_string(limit));
+  }
+}
+
+bool RunningVersion::is_stuck() const {
+  return busy_workers_ >= workers_.max && deadline_in(-time_until_stuck) > last_worker_taken_.load();
+}
+
+void RunningVersion::apply_limits(const AppLimits& limits) {
+  request_time_ = limits.request_time.value_or(Duration::zero());
+  vm::limit_tenant(version_.tenant, tenant_limits(limits));
+}
+
 // --- Starting and stopping -------------------------------------------------------------------------------------------
 
 void RunningVersion::start(ServletEngine& engine) {
-  pool_.emplace(version_.settings.workers, [weak = weak_from_this()](const std::function<void()>& work) {
+  vm::set_up_tenant(version_.tenant, tenant_setup(version_));
+  apply_limits(version_.settings.limits);
+  pool_.emplace(workers_, [weak = weak_from_this()](const std::function<void()>& work) {
     const auto self = weak.lock();
     self ? self->run_worker(work) : work();
   });
   app_ = engine.create_app(version_, *this);
-  started_ = run_urgently([this] { app_->start(java()); });
+  started_ = run_urgently([this] { run_until(Deadline::max(), [&](JNIEnv* env) { app_->start(env); }); });
   try {
     if (started_.wait_for(version_.settings.start_time) == std::future_status::timeout) {
       throw DeployError{DeployError::Kind::failed_to_start,
@@ -79,23 +130,30 @@ void RunningVersion::start(ServletEngine& engine) {
 }
 
 void RunningVersion::stop() {
+  vm::prepare_to_stop(version_.tenant);
   cut_off_exchanges();
   cancel_tasks();
+  run_shutdown_code();
+  pool_->close();
+  pool_->join(deadline_in(moment_to_react));
+  vm::stop_tenant(version_.tenant);
+  if (pool_->join(deadline_in(moment_to_react))) return app_.reset();
+  spdlog::warn("{} version {} has stopped, but {} of its workers are stuck in native code, which keeps it in memory",
+               version_.name, version_.number, pool_->threads());
+}
 
-  const bool is_still_starting = started_.wait_for(Duration::zero()) == std::future_status::timeout;
+void RunningVersion::run_shutdown_code() {
   const std::shared_future<void> stopped = run_urgently([this] {
     started_.wait();
     try {
-      app_->stop(java());
+      run_until(deadline_in(time_to_stop), [&](JNIEnv* env) { app_->stop(env); });
     } catch (const std::exception& error) {
       spdlog::error("{} version {} did not stop cleanly: {:?}", version_.name, version_.number, error.what());
     }
   });
-  pool_->close();
-  if (!is_still_starting) stopped.wait_for(time_to_stop);
-  if (pool_->join(deadline_in(moment_to_react))) return app_.reset();
-  spdlog::warn("{} version {} has stopped, but {} of its workers are still in its code, which keeps it in memory",
-               version_.name, version_.number, pool_->threads());
+  if (started_.wait_for(moment_to_react) == std::future_status::timeout) return;
+  stopped.wait_for(time_to_stop + moment_to_react);
+  run_urgently([this] { vm::run_exit_hooks(java()); }).wait_for(time_for_exit_hooks);
 }
 
 void RunningVersion::cut_off_exchanges() {
@@ -104,6 +162,7 @@ void RunningVersion::cut_off_exchanges() {
     const std::vector<std::shared_ptr<Exchange>> remaining{exchanges_.begin(), exchanges_.end()};
     lock.unlock();
     for (const auto& exchange : remaining) (static_cast<HttpExchange&>(*exchange).*step)();
+    vm::cut_work_short(version_.tenant);
     wait_until_idle(deadline_in(moment_to_react));
   }
 }
@@ -128,6 +187,20 @@ void RunningVersion::accept(const std::shared_ptr<HttpExchange>& exchange) {
     exchanges_.insert(exchange);
   }
   exchange->hand_to(shared_from_this());
+}
+
+// A request's time counts from its arrival, so one that has used it up in the queue is not begun.
+void RunningVersion::service(Exchange& exchange) {
+  const Deadline arrived = static_cast<HttpExchange&>(exchange).arrived();
+  if (const Duration limit = request_time_; limit != Duration::zero() && deadline_in(-limit) > arrived) {
+    vm::report_limit_hit(version_.tenant, vm::Limit::request_time, "requests that have waited too long get 503");
+    return exchange.respond(503, "Retry-After: 1\r\n", 0);
+  }
+  run_for_request(arrived, [&](JNIEnv* env) { app_->service(env, exchange); });
+}
+
+void RunningVersion::resume(Exchange& exchange, ExchangeEvent event) {
+  run_for_request(deadline_in(Duration::zero()), [&](JNIEnv* env) { app_->resume(env, exchange, event); });
 }
 
 void RunningVersion::ended(HttpExchange& exchange) {
@@ -187,7 +260,7 @@ void RunningVersion::run_task(const AppWorkers::Task& task) {
   ++running_tasks_;
   lock.unlock();
   try {
-    task(java());
+    run_for_request(deadline_in(Duration::zero()), task);
   } catch (const std::exception& error) {
     spdlog::error("a task of {} failed: {:?}", version_.name, error.what());
   }

@@ -32,6 +32,7 @@ class RunningVersion final : public Router::Destination,
   // Returns false if it still has exchanges at `deadline`.
   bool wait_until_idle(Deadline deadline);
   void stop();
+  void apply_limits(const AppLimits& limits);
 
   const AppVersion& version() const { return version_; }
 
@@ -42,10 +43,10 @@ class RunningVersion final : public Router::Destination,
   SessionCensus sessions();
   std::size_t expire_sessions(Duration idle);
 
-  bool admit(ExchangeHandler::Task task) override { return pool_->try_submit(std::move(task)); }
+  bool admit(ExchangeHandler::Task task) override { return !is_stuck() && pool_->try_submit(std::move(task)); }
   bool readmit(ExchangeHandler::Task task) override { return pool_->submit(std::move(task)); }
-  void service(Exchange& exchange) override { app_->service(java(), exchange); }
-  void resume(Exchange& exchange, ExchangeEvent event) override { app_->resume(java(), exchange, event); }
+  void service(Exchange& exchange) override;
+  void resume(Exchange& exchange, ExchangeEvent event) override;
   void answered(unsigned status, std::chrono::nanoseconds time) override { metrics_->record(status, time); }
   void ended(HttpExchange& exchange) override;
 
@@ -64,6 +65,12 @@ class RunningVersion final : public Router::Destination,
   std::shared_future<void> run_urgently(std::function<void()> step);
   template <typename Result>
   Result ask(std::function<Result(JNIEnv*)> question);
+  template <typename Work>
+  bool run_until(Deadline deadline, const Work& work);
+  template <typename Work>
+  void run_for_request(Deadline since, const Work& work);
+  bool is_stuck() const;
+  void run_shutdown_code();
   void cut_off_exchanges();
   void cancel_tasks();
 
@@ -71,7 +78,11 @@ class RunningVersion final : public Router::Destination,
   const JavaVm& vm_;
   EventLoop& loop_;
   const std::shared_ptr<RequestMetrics> metrics_;
+  const WorkerSettings workers_;
   std::optional<WorkerPool> pool_;
+  std::atomic<Duration> request_time_{};  // zero: no limit
+  std::atomic<unsigned> busy_workers_ = 0;
+  std::atomic<Deadline> last_worker_taken_{};
   std::shared_future<void> started_;
   std::atomic<bool> start_has_begun_ = false;
   std::atomic<unsigned> workers_made_ = 0;

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "config/password.h"
+#include "server/hosting/app_log.h"
 #include "server/http/request_parser.h"
 #include "server/servlet/natives.h"
 
@@ -52,6 +53,7 @@ void log_for_app(LogLevel level, std::string_view app, std::string_view message)
   }
   constexpr std::array levels = {spdlog::level::info, spdlog::level::warn, spdlog::level::err};
   spdlog::log(levels.at(static_cast<std::size_t>(level)), "{}: {}", app, text);
+  AppLog::note(app, text);
 }
 
 void register_host_natives(JNIEnv* env, const loaders::Loader& engine) {

@@ -93,7 +93,9 @@ void prepare_to_stop(TenantId tenant) {
   with_app(tenant, [](App& app) { app.is_closing = true; });
 }
 
-void run_exit_hooks(JNIEnv* env) { run_in_vm(env, run_own_exit_hooks); }
+void run_exit_hooks(JNIEnv* env) {
+  run_in_vm(env, [](Thread& self) { run_own_exit_hooks(self); });
+}
 
 void stop_tenant(TenantId tenant) {
   with_app(tenant, [](App& app) { evict(*booted_vm(), process_tenants().governor, app); });

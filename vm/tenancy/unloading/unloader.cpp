@@ -107,7 +107,8 @@ void Unloader::attempt(Thread& self, const Batch& batch, bool is_hurried) {
     cut = std::max(cut, planned.cut);
     if (planned.hollows) to_hollow.push_back(one);
     const std::lock_guard lock{mutex_};
-    one->due = ++one->attempts < std::size(unload_attempts) ? deadline_after(unload_attempts[one->attempts].delay) : never;
+    one->due =
+        ++one->attempts < std::size(unload_attempts) ? deadline_after(unload_attempts[one->attempts].delay) : never;
   }
   cut_loose(self, batch);
   if (!to_hollow.empty()) hollow_out(self, to_hollow);
