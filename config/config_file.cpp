@@ -154,7 +154,6 @@ class Schema {
   void read_properties(Value section, std::map<std::string, std::string>& properties) {
     const std::vector<YamlValue> entries = section.entries();
     for (Value entry : entries) properties[entry.name()] = entry.is_empty() ? "" : entry.text();
-    if (!entries.empty()) not_enforced(section, "apps share the VM's properties, which -D in vm.options sets");
   }
 
   void read_limits(Value section, AppLimits& s) {
@@ -167,9 +166,6 @@ class Schema {
         {"cpu", [&](Value v) { s.cpu = v.positive_number(); }},
         {"request_time", [&](Value v) { s.request_time = v.duration(one_millisecond); }},
     });
-    for (Value limit : section.entries()) {
-      if (!limit.is_empty()) not_enforced(limit, "the app runs without this limit");
-    }
   }
 
   void read_redeploy(Value section, RedeploySettings& s) {

@@ -26,6 +26,14 @@ constexpr Duration time_to_answer = std::chrono::seconds{20};
 // A worker serves one version for its whole life.
 thread_local JNIEnv* worker_env = nullptr;
 
+template <typename Action>
+struct OnExit {
+  Action action;
+  ~OnExit() { action(); }
+};
+template <typename Action>
+OnExit(Action) -> OnExit<Action>;
+
 // Workers count towards the app's threads, and must leave it some.
 WorkerSettings workers_within_limit(const AppSettings& settings) {
   WorkerSettings workers = settings.workers;
@@ -72,29 +80,27 @@ template <typename Work>
 bool RunningVersion::run_until(Deadline deadline, const Work& work) {
   JNIEnv* env = java();
   vm::begin_work(env, deadline);
-  try {
+  bool was_stopped = false;
+  {
+    const OnExit end{[&] { was_stopped = vm::end_work(env); }};
     work(env);
-  } catch (...) {
-    vm::end_work(env);
-    throw;
   }
-  return vm::end_work(env);
+  return was_stopped;
 }
 
 template <typename Work>
 void RunningVersion::run_for_request(Deadline since, const Work& work) {
   const Duration limit = request_time_;
   if (++busy_workers_ >= workers_.max) last_worker_taken_ = deadline_in(Duration::zero());
-  const std::unique_ptr<std::atomic<unsigned>, void (*)(std::atomic<unsigned>*)> busy{&busy_workers_,
-                                                                                      [](auto* count) { --*count; }};
+  const OnExit free_again{[this] { --busy_workers_; }};
   const Deadline deadline = limit == Duration::zero() ? Deadline::max() : since + limit;
-  if (run_until(deadline, work) && deadline_in(Duration::zero()) >= deadline) {
+  if (run_until(deadline, work) && has_passed(deadline)) {
     vm::report_limit_hit(version_.tenant, vm::Limit::request_time, "a request was stopped after " + to_string(limit));
   }
 }
 
 bool RunningVersion::is_stuck() const {
-  return busy_workers_ >= workers_.max && deadline_in(-time_until_stuck) > last_worker_taken_.load();
+  return busy_workers_ >= workers_.max && has_passed(last_worker_taken_.load() + time_until_stuck);
 }
 
 void RunningVersion::apply_limits(const AppLimits& limits) {
@@ -192,7 +198,7 @@ void RunningVersion::accept(const std::shared_ptr<HttpExchange>& exchange) {
 // A request's time counts from its arrival, so one that has used it up in the queue is not begun.
 void RunningVersion::service(Exchange& exchange) {
   const Deadline arrived = static_cast<HttpExchange&>(exchange).arrived();
-  if (const Duration limit = request_time_; limit != Duration::zero() && deadline_in(-limit) > arrived) {
+  if (const Duration limit = request_time_; limit != Duration::zero() && has_passed(arrived + limit)) {
     vm::report_limit_hit(version_.tenant, vm::Limit::request_time, "requests that have waited too long get 503");
     return exchange.respond(503, "Retry-After: 1\r\n", 0);
   }

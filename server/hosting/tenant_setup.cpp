@@ -39,7 +39,7 @@ class VersionListener final : public vm::TenantListener {
 vm::TenantLimits tenant_limits(const AppLimits& limits) {
   return {.heap = limits.heap.value_or(Bytes{}).count,
           .metaspace = limits.metaspace.value_or(Bytes{}).count,
-          .direct_memory = limits.direct_memory.value_or(Bytes{}).count,
+          .direct_memory = limits.direct_memory ? std::max<std::uint64_t>(limits.direct_memory->count, 1) : 0,
           .threads = limits.threads.value_or(0),
           .open_files = limits.open_files.value_or(0),
           .cpu = limits.cpu.value_or(0),

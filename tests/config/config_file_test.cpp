@@ -70,14 +70,6 @@ TEST(ConfigFile, AnAppBuildsOnTheDefaultsWhereverTheyStand) {
   EXPECT_EQ(settings.app("unlisted"), settings.app_defaults);
 }
 
-TEST(ConfigFile, NamesEachKeyThatHasNoEffect) {
-  const std::vector<std::string> warnings = parse(every_kind_of_key).warnings;
-  EXPECT_EQ(warnings.size(), 9);
-  for (const char* key : {":7: vm.gc", ":12: apps.shop.properties", ":14: apps.shop.limits.cpu"}) {
-    EXPECT_THAT(warnings, testing::Contains(HasSubstr(key + std::string{": not enforced yet"})));
-  }
-}
-
 TEST(ConfigFile, AnUnknownKeyGetsItsLineAndTheNearestValidOne) {
   EXPECT_EQ(error_in("vm:\n  gc: serial\n  haep: 1g\n"),
             R"(etc/insula.yaml:3: vm.haep: unknown key; the nearest valid one is "heap")");

@@ -81,11 +81,7 @@ class CommandLine(unittest.TestCase):
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertIn("Insula", result.stderr)
 
-    def test_a_key_without_effect_is_named_and_a_wrong_one_refused(self):
-        daemon = Daemon(self, apps={"shop": {"limits": {"cpu": 0.5}}})
-        warning = "apps.shop.limits.cpu: not enforced yet"
-        self.assertIn(warning, daemon.run("check-config", "insula.yaml").stderr)
-        self.assertIn(warning, daemon.start().log())
+    def test_a_wrong_key_is_refused(self):
         for command in (["check-config"], ["serve", "--config"]):
             self.assert_fails_in_one_line(Daemon(self, lisen="x").run(*command, "insula.yaml"), '"listen"')
 

@@ -17,6 +17,8 @@
 namespace insula::vm {
 namespace {
 
+constexpr std::uint64_t spare_files_for_closing = 32;
+
 struct DescriptorTable {
   struct Entry {
     std::shared_ptr<App> app;
@@ -60,7 +62,8 @@ template <std::size_t count>
 int open_counted(int* descriptors, FunctionRef<int()> open) {
   const std::shared_ptr<App> app = calling_app();
   if (!app || is_forked_child()) return open();
-  if (const std::uint64_t limit = app->limits().open_files; app->open_files + count > limit && !app->is_closing) {
+  if (const std::uint64_t limit = app->limits().open_files;
+      app->open_files + count > limit + (app->is_closing ? spare_files_for_closing : 0)) {
     app->hit(Limit::open_files, fmt::format("it can open no more than {} files and sockets", limit));
     errno = EMFILE;
     return -1;

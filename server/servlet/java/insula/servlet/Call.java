@@ -214,7 +214,7 @@ final class Call {
 
   private void fail(Throwable failure) {
     int status = ErrorPages.statusFor(failure, response);
-    if (status == HttpServletResponse.SC_INTERNAL_SERVER_ERROR) {
+    if (status == HttpServletResponse.SC_INTERNAL_SERVER_ERROR || failure instanceof ThreadDeath) {
       app.host.error(request.getMethod() + " " + app.contextPath + path + " failed", failure);
     }
     if (async == null || !async.offerFailure(failure)) {

@@ -32,6 +32,9 @@ final class ErrorPages {
       }
       return unavailable.isPermanent() ? HttpServletResponse.SC_NOT_FOUND : HttpServletResponse.SC_SERVICE_UNAVAILABLE;
     }
+    if (failure instanceof ThreadDeath) {
+      return HttpServletResponse.SC_SERVICE_UNAVAILABLE;
+    }
     Throwable cause = clientsFault(failure);
     if (cause instanceof Refusal refusal) {
       return refusal.status;
