@@ -54,9 +54,7 @@ class App final : public Tenant, public std::enable_shared_from_this<App> {
 
   // --- limits/memory_quotas.cpp ---
 
-  std::atomic<std::uint64_t> next_heap_review{};   // in allocated bytes
-  std::atomic<std::uint64_t> known_garbage{};      // found by a marking, and not yet reclaimed
-  std::atomic<std::uint64_t> lowest_heap_bytes{};  // since that marking
+  std::atomic<std::uint64_t> next_heap_review{};  // in allocated bytes
   Pacer young_collections;
   Pacer markings;
 

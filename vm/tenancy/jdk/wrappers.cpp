@@ -64,7 +64,7 @@ std::int64_t free_heap(Thread& self, Handle runtime) {
   App* app = payer_of(self);
   const std::uint64_t limit = app != nullptr ? app->limits().heap : 0;
   if (limit == 0) return proceed<std::int64_t>(self, runtime);
-  return static_cast<std::int64_t>(limit - std::min(limit, MemoryQuotas::estimated_heap(*app)));
+  return static_cast<std::int64_t>(limit - std::min(limit, app->heap_bytes.load()));
 }
 
 void reserve_direct_memory(Thread& self, std::int64_t size, std::int64_t capacity) {

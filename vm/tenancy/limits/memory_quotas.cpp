@@ -30,8 +30,8 @@ constexpr std::uint64_t least_metaspace_capacity = 1 * GiB;
 constexpr auto time_for_cleaners = 200ms;
 constexpr auto time_to_give_way = 10s;
 
-std::uint64_t held_by(App& app, Limit limit) {
-  if (limit == Limit::heap) return MemoryQuotas::estimated_heap(app);
+std::uint64_t held_by(const App& app, Limit limit) {
+  if (limit == Limit::heap) return app.heap_bytes;
   return limit == Limit::metaspace ? app.metaspace_bytes.load() : std::max<std::int64_t>(app.direct_bytes, 0);
 }
 
@@ -59,19 +59,6 @@ bool collect_in_turn(Thread& self, Pacer& pacer, int rest, FunctionRef<bool()> i
 
 }  // namespace
 
-// A concurrent marking finds garbage long before it is reclaimed. Whatever the app's regions shrink by is taken for
-// that.
-std::uint64_t MemoryQuotas::estimated_heap(App& app) {
-  const std::uint64_t used = app.heap_bytes;
-  if (const std::uint64_t lowest = app.lowest_heap_bytes; used < lowest) {
-    app.lowest_heap_bytes = used;
-    const std::uint64_t garbage = app.known_garbage;
-    app.known_garbage = garbage - std::min(garbage, lowest - used);
-  }
-  return std::max(used - std::min<std::uint64_t>(used, app.known_garbage),
-                  std::min<std::uint64_t>(used, app.live_bytes));
-}
-
 void MemoryQuotas::review_heap(Thread& self, const std::shared_ptr<App>& app, std::size_t size) {
   if (is_sheltered(self)) return;
   const std::uint64_t capacity = vm_.options.heap.maximum_size;
@@ -80,7 +67,7 @@ void MemoryQuotas::review_heap(Thread& self, const std::shared_ptr<App>& app, st
   const auto review_after = [&](std::uint64_t step) { app->next_heap_review = app->allocated_bytes + size + step; };
   const auto is_unreviewed = [&] { return app->allocated_bytes + size > app->next_heap_review; };
   const auto is_over = [&](bool with_slack) { return excess(*app, Limit::heap, size, with_slack) != Excess::none; };
-  const auto may_overdraw = [&] { return estimated_heap(*app) < bound + bound / overdraft_fraction; };
+  const auto may_overdraw = [&] { return app->heap_bytes < bound + bound / overdraft_fraction; };
 
   if (!is_over(true)) return review_after(bound / review_steps);
   if (size > bound) refuse(self, *app, Limit::heap, bound == limit ? Excess::own_limit : Excess::fair_share);
@@ -181,10 +168,6 @@ bool MemoryQuotas::mark_in_turn(Thread& self, App& app, std::string_view cause, 
     mark_and_unload(self, Cut::by_age, cause);
     app.sheds_caches = false;
     app.cpu_nanoseconds += (vm_.heap.statistics().concurrent_time - concurrent_before).count();
-    apps_.for_each([](App& measured) {
-      const std::uint64_t used = measured.lowest_heap_bytes = measured.heap_bytes.load();
-      measured.known_garbage = used - std::min<std::uint64_t>(used, measured.live_bytes);
-    });
   });
 }
 

@@ -26,9 +26,6 @@ class MemoryQuotas : Immovable {
   // System.gc().
   void collect_for(Thread& self, App& app);
 
-  // An upper bound of the app's live bytes.
-  static std::uint64_t estimated_heap(App& app);
-
  private:
   enum class Excess : std::uint8_t { none, own_limit, fair_share };
   struct Fill {
