@@ -57,7 +57,9 @@ endfunction()
 
 # insula_test(<name> <folder> [USES <target>...])
 #
-# Builds every .cpp under <folder> as one GoogleTest program and registers its cases with CTest.
+# Builds every .cpp under <folder> as one GoogleTest program, which the target unit_tests includes, and registers its
+# cases with CTest under the label "unit".
+add_custom_target(unit_tests)
 function(insula_test name folder)
   cmake_parse_arguments(arg "" "" "USES" ${ARGN})
   file(REAL_PATH ${folder} folder)
@@ -66,5 +68,6 @@ function(insula_test name folder)
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
   target_compile_options(${name}_tests PRIVATE -O0)  # test bodies are long to optimize and short to run
   target_link_libraries(${name}_tests PRIVATE ${arg_USES} GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST)
+  add_dependencies(unit_tests ${name}_tests)
+  gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
 endfunction()
