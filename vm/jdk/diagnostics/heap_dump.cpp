@@ -24,8 +24,13 @@ class HeapDumper {
       if (thread.object != Ref::null) threads.push_back(&thread);
     });
     std::vector<Class*> classes;
-    vm_.metaspace.for_each_arena(
-        [&](Arena& arena) { std::ranges::copy_if(arena.classes(), std::back_inserter(classes), has_class_record); });
+    const auto add_with_arrays = [&](Class* element) {
+      for (Class* klass = element; klass != nullptr; klass = klass->array_class) {
+        if (has_class_record(klass)) classes.push_back(klass);
+      }
+    };
+    std::ranges::for_each(vm_.known.primitives, add_with_arrays);
+    vm_.metaspace.for_each_arena([&](Arena& arena) { std::ranges::for_each(arena.classes(), add_with_arrays); });
 
     for (const Class* klass : classes) declare(*klass);
     file_.write(Record::stack_trace, Bytes{}.put(no_trace, U4{0}, U4{0}));
@@ -123,7 +128,7 @@ class HeapDumper {
         pose(field.name(), id_of(&klass)->at<Ref>(field.offset));
       }
     }
-    if (&klass == *std::ranges::find_if(klass.arena->classes(), has_class_record)) {
+    if (!klass.is_array() && &klass == *std::ranges::find_if(klass.arena->classes(), has_class_record)) {
       for (const Ref* root : klass.arena->roots()) pose("kept by loader", *root);
     }
     statics.resize(std::min<std::size_t>(statics.size(), UINT16_MAX));

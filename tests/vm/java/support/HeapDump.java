@@ -98,6 +98,7 @@ public final class HeapDump {
       }
       case 0x22 -> {
         int length = take(in, 8).getInt(4);
+        Check.that(classNames.get(in.getLong(in.position())).startsWith("["));
         contents.put(id, in.slice(in.position() + 8, 8 * length));
         for (int i = 0; i <= length; i++) readValue(in, OBJECT); // the class comes first
       }
