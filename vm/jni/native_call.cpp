@@ -14,12 +14,22 @@ namespace {
 using Word = std::uint64_t;
 
 constexpr std::size_t max_native_arguments = 257;  // the JNIEnv, the class, and 255 parameters
-constexpr std::size_t integer_registers = 6;
+
+// The C convention passes integers and floating point apart, each in its own order, and a function ignores the
+// registers and stack words that it has no parameters for. So one C type can call nearly every native method.
+constexpr std::size_t direct_integers = 12;
+constexpr std::size_t direct_floats = 4;
+struct EitherResult {
+  Word integer;
+  double floating;
+};
+using AnyFunction = EitherResult (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, double,
+                                     double, double, double);
 
 struct JniBinding {
   std::atomic<void*> function{};
   std::span<Kind> parameters;
-  ffi_cif* interface = nullptr;  // null if everything travels in integer registers
+  ffi_cif* interface = nullptr;  // null if the function can be called as an AnyFunction
 };
 
 bool is_floating(Kind kind) { return kind == Kind::float_ || kind == Kind::double_; }
@@ -41,7 +51,8 @@ JniBinding& new_binding(const Method& method) {
   }
   auto& binding = arena.make<JniBinding>();
   binding.parameters = arena.copy(kinds);
-  if (types.size() > integer_registers || is_floating(method.info->result) || std::ranges::any_of(kinds, is_floating)) {
+  const std::size_t floats = std::ranges::count_if(kinds, is_floating);
+  if (floats > direct_floats || types.size() - floats > direct_integers) {
     binding.interface = &arena.make<ffi_cif>();
     const ffi_status status = ffi_prep_cif(binding.interface, FFI_DEFAULT_ABI, types.size(),
                                            ffi_type_of(method.info->result), arena.copy(types).data());
@@ -58,12 +69,19 @@ Word call_through_libffi(ffi_cif& interface, void* function, Word* words) {
   return result;
 }
 
-Word call_in_safe_region(Thread& self, const JniBinding& binding, void* function, Word* words) {
+struct NativeArguments {
+  std::array<Word, max_native_arguments> words;  // all of them for libffi, else all but the floats
+  std::array<double, direct_floats> floats{};
+};
+
+Word call_in_safe_region(Thread& self, const JniBinding& binding, void* function, NativeArguments& arguments,
+                         Kind result) {
   const SafeRegion away{self};
-  if (binding.interface != nullptr) return call_through_libffi(*binding.interface, function, words);
-  // The function ignores the registers that it has no parameters for.
-  return reinterpret_cast<Word (*)(Word, Word, Word, Word, Word, Word)>(function)(words[0], words[1], words[2],
-                                                                                  words[3], words[4], words[5]);
+  auto& [w, f] = arguments;
+  if (binding.interface != nullptr) return call_through_libffi(*binding.interface, function, w.data());
+  const auto [integer, floating] = reinterpret_cast<AnyFunction>(function)(
+      w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], f[0], f[1], f[2], f[3]);
+  return is_floating(result) ? std::bit_cast<Word>(floating) : integer;
 }
 
 Slot java_result(Kind kind, Word result) {
@@ -91,13 +109,18 @@ Slot invoke_jni(Thread& self, Method& method, const Slot* arguments) noexcept {
   const Handle to_lock = method.flags.is_synchronized() ? self.handle(target) : Handle{};
   const auto local_reference = [&](Ref object) { return reinterpret_cast<Word>(self.handle(object).slot()); };
 
-  std::array<Word, max_native_arguments> words;
-  std::fill_n(words.begin(), integer_registers, 0);
-  Word* word = words.data();
+  NativeArguments passed;
+  std::fill_n(passed.words.begin(), direct_integers, 0);
+  Word* word = passed.words.data();
+  double* floating = passed.floats.data();
   *word++ = reinterpret_cast<Word>(&self.jni_env);
   *word++ = local_reference(target);
   for (const Kind kind : binding.parameters) {
-    *word++ = kind == Kind::reference ? local_reference(arguments->as<Ref>()) : arguments->bits;
+    if (is_floating(kind) && binding.interface == nullptr) {
+      *floating++ = arguments->as<double>();
+    } else {
+      *word++ = kind == Kind::reference ? local_reference(arguments->as<Ref>()) : arguments->bits;
+    }
     arguments += slots_of(kind);
   }
 
@@ -106,7 +129,7 @@ Slot invoke_jni(Thread& self, Method& method, const Slot* arguments) noexcept {
   if (function == nullptr) return {};
   std::optional<Locked> locked;
   if (to_lock) locked.emplace(self, to_lock);
-  const Word result = call_in_safe_region(self, binding, function, words.data());
+  const Word result = call_in_safe_region(self, binding, function, passed, method.info->result);
   return self.has_exception() ? Slot{} : java_result(method.info->result, result);
 }
 

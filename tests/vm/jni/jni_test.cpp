@@ -53,6 +53,9 @@ NATIVE(jdouble, sum)(JNIEnv* env, jclass, jboolean z, jbyte b, jchar c, jshort s
                      jstring text) {
   return static_cast<jdouble>(z + b + c + s + i + j + env->GetStringLength(text)) + f + d;
 }
+NATIVE(jfloat, digits)(JNIEnv*, jclass, jfloat a, jint b, jdouble c, jfloat d, jdouble e, jfloat f) {
+  return static_cast<jfloat>(((((a * 10.0 + b) * 10 + c) * 10 + d) * 10 + e) * 10 + f);
+}
 NATIVE(jboolean, truth)(JNIEnv*, jclass, jint bits) { return static_cast<jboolean>(bits); }
 NATIVE(jbyte, narrow_1_000e9__I)(JNIEnv*, jclass, jint value) { return static_cast<jbyte>(value); }
 NATIVE(jchar, narrow_1_000e9___3Ljava_lang_String_2J)(JNIEnv*, jclass, jobjectArray, jlong value) {

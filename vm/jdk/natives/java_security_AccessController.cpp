@@ -15,13 +15,17 @@ struct Privilege {
 };
 thread_local const Privilege* innermost_privilege = nullptr;
 
+template <bool may_throw>
 Handle execute_privileged(Thread& self, Handle action, Handle context, Class* caller) {
   const Privilege privilege{context, caller};
   const ScopedValue<const Privilege*> in_effect{innermost_privilege, &privilege};
-  // Both overloads come here, and the first parameter says which kind of action it is.
-  const std::string_view type = class_name_of(*Parameters{self.top_frame->method->descriptor()}.begin());
-  Method& run = jdk_method(self, boot_class(self, type), {"run", "()Ljava/lang/Object;"});
-  return call<Handle>(self, select_method(self, run, require_non_null(self, action).klass()), action);
+  static std::atomic<Method*> run;  // not set by its initializer, where a thread would wait outside a safepoint
+  if (run == nullptr) {
+    Class& type =
+        boot_class(self, may_throw ? "java/security/PrivilegedExceptionAction" : "java/security/PrivilegedAction");
+    run = &jdk_method(self, type, {"run", "()Ljava/lang/Object;"});
+  }
+  return call<Handle>(self, select_method(self, *run, require_non_null(self, action).klass()), action);
 }
 
 Handle protection_domain(Thread& self, Class& klass) {
@@ -67,12 +71,12 @@ Handle inherited_context(Thread& self) {
 }
 
 constexpr NativeMethod table[] = {
-    native<execute_privileged>("executePrivileged",
-                               "(Ljava/security/PrivilegedAction;Ljava/security/AccessControlContext;"
-                               "Ljava/lang/Class;)Ljava/lang/Object;"),
-    native<execute_privileged>("executePrivileged",
-                               "(Ljava/security/PrivilegedExceptionAction;Ljava/security/AccessControlContext;"
-                               "Ljava/lang/Class;)Ljava/lang/Object;"),
+    native<execute_privileged<false>>("executePrivileged",
+                                      "(Ljava/security/PrivilegedAction;Ljava/security/AccessControlContext;"
+                                      "Ljava/lang/Class;)Ljava/lang/Object;"),
+    native<execute_privileged<true>>("executePrivileged",
+                                     "(Ljava/security/PrivilegedExceptionAction;Ljava/security/AccessControlContext;"
+                                     "Ljava/lang/Class;)Ljava/lang/Object;"),
     native<protection_domain>("getProtectionDomain", "(Ljava/lang/Class;)Ljava/security/ProtectionDomain;"),
     native<stack_context>("getStackAccessControlContext", "()Ljava/security/AccessControlContext;"),
     native<inherited_context>("getInheritedAccessControlContext", "()Ljava/security/AccessControlContext;"),

@@ -29,6 +29,7 @@ final class NativeInterface {
   static native Class<?> foundOnLoad();
   static native int emptyTableEntries();
   static native double sum(boolean z, byte b, char c, short s, int i, long j, float f, double d, String text);
+  static native float digits(float a, int b, double c, float d, double e, float f);
   static native boolean truth(int bits);
   static native byte narrow_é(int value);
   static native char narrow_é(String[] ignored, long value);
@@ -59,6 +60,7 @@ final class NativeInterface {
   static void testArgumentsAndResultsOfEveryType() {
     Check.equal(1 - 2 + 65_535 - 4 + 5 + (1L << 40) + 0.75 + 3,
         sum(true, (byte) -2, '\uffff', (short) -4, 5, 1L << 40, 0.5f, 0.25, "abc"));
+    Check.equal(123_456f, digits(1, 2, 3, 4, 5, 6));
     Check.equal(true, truth(2));
     Check.equal(false, truth(256));
     Check.equal((byte) -1, narrow_é(0x1ff));
