@@ -35,6 +35,13 @@ inline constexpr auto compare = []<class T>(T a, T b) -> std::int32_t {
   return a < b ? -1 : a > b ? 1 : a == b ? 0 : unordered;
 };
 
+// C gives 1 for one to the power of NaN, and for plus or minus one to an infinite power.
+inline double power(double base, double exponent) {
+  if (exponent == 2) return base * base;
+  if (std::fabs(base) == 1 && !std::isfinite(exponent)) return std::numeric_limits<double>::quiet_NaN();
+  return std::pow(base, exponent);
+}
+
 // JLS 5.1.3: from floating point to an integer, NaN gives zero and the rest saturates.
 template <class To>
 inline constexpr auto convert = []<class From>(From value) -> To {

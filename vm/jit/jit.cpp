@@ -11,7 +11,7 @@ constexpr std::int32_t heat_before_retry = 20'000;
 Jit::Jit(Vm& vm)
     : log_(vm.options.compiler),
       cache_(vm.options.compiler.code_cache_size),
-      stubs_(generate_stubs(cache_, stub_code_)),
+      stubs_(generate_stubs(cache_, stub_code_, vm.monitors)),
       store_(vm, cache_, stubs_, log_),
       queue_(vm, store_, stubs_, log_),
       policy_(vm.options, store_, queue_, log_) {

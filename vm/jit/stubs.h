@@ -88,6 +88,10 @@ struct Stubs {
 
   // --- For optimized code ---
 
+  // Take a mark word in eax, keep every other register, and set the zero flag if they could do it without waiting or
+  // waking. An object that is both hashed and locked has a monitor even if only one thread uses it.
+  const void* enter_monitor = nullptr;
+  const void* exit_monitor = nullptr;
   // Called, with nothing pushed, at a safepoint that names a Trap. Never returns: the interpreter finishes the method.
   const void* trap = nullptr;
   // What every safepoint of invalid code is overwritten to call.

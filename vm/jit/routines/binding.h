@@ -16,8 +16,6 @@ namespace insula::vm::jit {
 // An array of Element, seen as one of T. May be null.
 template <class T, class Element = T>
 struct Array {
-  using Value = T;
-
   Object* object;
 
   // The values from `begin` on, or nothing unless they all exist.
@@ -102,5 +100,6 @@ RoutineList number_routines();
 RoutineList digest_routines();
 // Those that this processor has instructions for.
 RoutineList processor_routines();
+RoutineList search_routines();
 
 }  // namespace insula::vm::jit

@@ -58,19 +58,6 @@ std::optional<std::int32_t> find_byte(Latin1 text, std::int32_t wanted, std::int
   return found != nullptr ? begin + static_cast<std::int32_t>(found - range->data()) : -1;
 }
 
-template <class Text, class Char = typename Text::Value>
-std::optional<std::int32_t> find_string(Text text, std::int32_t text_size, Text part, std::int32_t part_size,
-                                        std::int32_t begin) {
-  const auto whole = text.slice(0, text_size);
-  const auto wanted = part.slice(0, part_size);
-  if (!whole || !wanted || wanted->empty() || begin < 0) return {};
-  using View = std::basic_string_view<std::conditional_t<sizeof(Char) == 1, char, char16_t>>;
-  const auto view = [](std::span<Char> chars) {
-    return View{reinterpret_cast<typename View::const_pointer>(chars.data()), chars.size()};
-  };
-  return static_cast<std::int32_t>(view(*whole).find(view(*wanted), begin));  // npos becomes -1
-}
-
 std::optional<bool> has_negatives(Latin1 text, std::int32_t begin, std::int32_t count) {
   if (count <= 0) return false;
   const auto range = text.slice(begin, count);
@@ -151,8 +138,6 @@ RoutineList string_routines() {
       routine<hash_string<Latin1>>(latin1, "hashCode", "([B)I", reads),
       routine<hash_string<Utf16>>(utf16, "hashCode", "([B)I", reads),
       routine<find_byte>(latin1, "indexOfChar", "([BIII)I", reads),
-      routine<find_string<Latin1>>(latin1, "indexOf", "([BI[BII)I", reads),
-      routine<find_string<Utf16>>(utf16, "indexOfUnsafe", "([BI[BII)I", reads),
       routine<inflate_string<Chars>>(latin1, "inflate", "([BI[CII)V", writes),
       routine<inflate_string<Utf16>>(latin1, "inflate", "([BI[BII)V", writes),
       routine<compress_string<Chars>>(utf16, "compress", "([CI[BII)I", writes),

@@ -63,7 +63,7 @@ class Assembler : public Xbyak::CodeGenerator {
   void allocate(const Reg64& address, std::uint32_t size, const Reg64& scratch, const Label& slow);
   void allocate(const Reg64& address, const Reg64& size, const Label& slow);
 
-  // The thin lock's fast paths, reentry included. They destroy rax and `scratch`.
+  // The thin lock's fast paths, reentry included. They destroy `scratch`, and reach `slow` with the mark in eax.
   void lock_object(const Reg64& ref, const Reg64& scratch, const Label& slow);
   void unlock_object(const Reg64& ref, const Reg64& scratch, const Label& slow);
 

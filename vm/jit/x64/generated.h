@@ -14,7 +14,8 @@
 
 namespace insula::vm {
 struct Known;
-}
+class Monitors;
+}  // namespace insula::vm
 
 namespace insula::vm::jit {
 
@@ -33,7 +34,7 @@ inline void write_call(std::uint8_t* at, const void* target) {
 inline const void* search_supertypes_stub() { return reinterpret_cast<const void*>(address_space::code); }
 
 // `cache` is empty. `code` comes to own the stubs.
-Stubs generate_stubs(CodeCache& cache, MachineCode& code);
+Stubs generate_stubs(CodeCache& cache, MachineCode& code, const Monitors& monitors);
 
 // Entries that do a method's usual work without leaving for its Invoker or its bytecode.
 class QuickEntries : Immovable {

@@ -3,6 +3,7 @@
 #include "jit/x64/assembler.h"
 #include "jit/x64/dispatch.h"
 #include "jit/x64/generated.h"
+#include "runtime/monitors.h"
 
 namespace insula::vm::jit {
 namespace {
@@ -13,7 +14,7 @@ class StubGenerator : public Assembler {
  public:
   using Assembler::Assembler;
 
-  Stubs generate() {
+  Stubs generate(const Monitors& monitors) {
     search_supertypes();
     Stubs stubs;
     enter(stubs);
@@ -31,6 +32,8 @@ class StubGenerator : public Assembler {
     stubs.store_at_site = check_at_site(false);
     stubs.enter_baseline_loop = enter_baseline_loop();
 
+    stubs.enter_monitor = monitor_stub(monitors, &StubGenerator::enter_monitor);
+    stubs.exit_monitor = monitor_stub(monitors, &StubGenerator::exit_monitor);
     stubs.trap = register_exit(exit_at_trap, 0);
     stubs.deoptimize = register_exit(exit_from_invalid_code, 0);
     for (std::size_t call = 0; call < runtime_call_count; ++call) {
@@ -307,6 +310,70 @@ class StubGenerator : public Assembler {
     return stub;
   }
 
+  // `attempt` has the Monitor in rcx and the thread's lock id in edx. It leaves its verdict in the zero flag.
+  const void* monitor_stub(const Monitors& monitors, void (StubGenerator::*attempt)(const Label& done)) {
+    const void* stub = begin_stub();
+    Label done;
+    push(rcx);
+    push(rdx);
+    mov(ecx, eax);
+    and_(eax, Mark::state_mask);
+    cmp(eax, static_cast<int>(Mark::State::inflated));
+    jne(done, T_SHORT);
+    shr(ecx, Mark::payload_shift);
+    imul(rcx, rcx, sizeof(Monitor));
+    mov(rax, reinterpret_cast<std::uintptr_t>(monitors.table()));
+    add(rcx, rax);
+    mov(edx, dword[in_thread(offsetof(Thread, lock_id))]);
+    (this->*attempt)(done);
+    L(done);
+    pop(rdx);
+    pop(rcx);
+    ret();
+    return stub;
+  }
+
+  void swap_monitor_state(std::uint32_t from, std::uint32_t to) {
+    mov(eax, from);
+    mov(edx, to);
+    lock();
+    cmpxchg(dword[rcx + offsetof(Monitor, state)], edx);
+  }
+
+  void become_monitor_owner() {
+    mov(edx, dword[in_thread(offsetof(Thread, lock_id))]);
+    mov(dword[rcx + offsetof(Monitor, owner)], edx);
+  }
+
+  void enter_monitor(const Label& done) {
+    Label reentry;
+    cmp(edx, dword[rcx + offsetof(Monitor, owner)]);
+    je(reentry, T_SHORT);
+    swap_monitor_state(Monitor::free, Monitor::held);
+    jne(done, T_SHORT);
+    become_monitor_owner();
+    jmp(done, T_SHORT);
+    L(reentry);
+    inc(dword[rcx + offsetof(Monitor, reentries)]);
+    xor_(eax, eax);
+  }
+
+  void exit_monitor(const Label& done) {
+    Label reentered;
+    cmp(edx, dword[rcx + offsetof(Monitor, owner)]);
+    jne(done, T_SHORT);
+    cmp(dword[rcx + offsetof(Monitor, reentries)], 0);
+    jne(reentered, T_SHORT);
+    mov(dword[rcx + offsetof(Monitor, owner)], 0);
+    swap_monitor_state(Monitor::held, Monitor::free);
+    je(done, T_SHORT);
+    become_monitor_owner();  // again, as it is contended and the slow path must wake a thread
+    jmp(done, T_SHORT);
+    L(reentered);
+    dec(dword[rcx + offsetof(Monitor, reentries)]);
+    xor_(eax, eax);
+  }
+
   // The arguments are a LoopEntry's members, in order.
   const void* enter_baseline_loop() {
     const void* stub = begin_stub();
@@ -327,10 +394,10 @@ class StubGenerator : public Assembler {
 
 }  // namespace
 
-Stubs generate_stubs(CodeCache& cache, MachineCode& code) {
+Stubs generate_stubs(CodeCache& cache, MachineCode& code, const Monitors& monitors) {
   std::vector<std::uint8_t> buffer(16 * KiB);
   StubGenerator generator{buffer};
-  const Stubs stubs = generator.generate();
+  const Stubs stubs = generator.generate(monitors);
   cache.place(code, {buffer.data(), generator.getSize()}, generator.relocations);
   INSULA_CHECK(code.begin == search_supertypes_stub());
   return stubs;

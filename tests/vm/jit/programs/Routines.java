@@ -1,4 +1,5 @@
 // flags: -XX:BaselineThreshold=1
+import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.Arrays;
@@ -99,6 +100,54 @@ final class Routines {
     Check.equal(-1, other.indexOf(chars[changed], changed + 1));
     Check.equal(changed / 2, other.indexOf(other.substring(changed / 2, changed + 1)));
     Check.equal(-1, string.indexOf(other));
+  }
+
+  static void testSearches() {
+    for (int round = 0; round < 20_000; round++) {
+      String text = new String(text(RANDOM.nextInt(100), 'z')) + (round % 2 == 0 ? "" : "\u7a00");
+      String part = new String(text(1 + RANDOM.nextInt(5), 'z')) + (round % 8 == 1 ? "\u7a00" : "");
+      int from = RANDOM.nextInt(text.length() + 1);
+      int expected = from;
+      while (expected < text.length() && !text.startsWith(part, expected)) expected++;
+      Check.equal(expected < text.length() ? expected : -1, text.indexOf(part, from));
+      Check.equal(text.indexOf(part.substring(0, 1), from), text.indexOf(part.charAt(0), from));
+    }
+  }
+
+  static BigInteger number(int bits) {
+    return RANDOM.nextInt(4) == 0 ? BigInteger.ONE.shiftLeft(bits).subtract(BigInteger.ONE)
+                                  : new BigInteger(bits, RANDOM).setBit(bits - 1);
+  }
+
+  // Division is the JDK's own bytecode.
+  static void testBigNumbers() {
+    for (int bits : new int[] {2, 31, 32, 33, 64, 65, 96, 127, 128, 700, 1024, 2047, 4096, 5200, 16_384}) {
+      for (int round = 0; round < (bits < 3000 ? 20 : 1); round++) {
+        BigInteger modulus = number(bits).setBit(0);
+        BigInteger base = number(1 + RANDOM.nextInt(bits + 64));
+        Check.equal(base, base.pow(2).divide(base));
+        Check.equal(base.pow(11).mod(modulus), base.modPow(BigInteger.valueOf(11), modulus));
+      }
+    }
+  }
+
+  static void testMathIsWithinAnUlpOfStrictMath() {
+    double[] special = {0.0, -0.0, 1, -1, 2, 0.5, -3, 1e300, Double.MIN_VALUE, Double.POSITIVE_INFINITY,
+        Double.NEGATIVE_INFINITY, Double.NaN};
+    for (double x : special) {
+      for (double y : special) checkMath(x, y);
+    }
+    for (int round = 0; round < 1000; round++) checkMath(RANDOM.nextDouble(100), RANDOM.nextGaussian());
+    Check.equal(0x1p-54, Math.fma(0.1, 10, -1));
+    Check.equal(0x1p-26f, Math.fma(0.1f, 10, -1));
+  }
+
+  static void checkMath(double x, double y) {
+    double[] pairs = {Math.sin(x), StrictMath.sin(x), Math.cos(x), StrictMath.cos(x), Math.tan(x), StrictMath.tan(x),
+        Math.exp(y), StrictMath.exp(y), Math.log(x), StrictMath.log(x), Math.pow(x, y), StrictMath.pow(x, y)};
+    for (int i = 0; i < pairs.length; i += 2) {
+      Check.that(Math.abs(Double.doubleToLongBits(pairs[i]) - Double.doubleToLongBits(pairs[i + 1])) <= 1);
+    }
   }
 
   static void checkCrc(Checksum checksum, int polynomial, byte[] bytes) {

@@ -5,6 +5,7 @@ import java.lang.invoke.MutableCallSite;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -45,6 +46,35 @@ public class Intrinsics {
     } catch (ReflectiveOperationException e) {
       throw new AssertionError(e);
     }
+  }
+
+  static void testProductsOfBigIntegers() {
+    Hot.agrees(49, i -> BigInteger.TEN.pow(10 + i / 7 * 9).multiply(BigInteger.TWO.pow(64 + i % 7 * 32).not()));
+  }
+
+  static void testSuperclassesAndModifiers() {
+    Hot.agrees(CLASSES.length, i -> Arrays.asList(CLASSES[i].getSuperclass(), CLASSES[i].getModifiers()));
+    Check.equal(Cell[][].class.getComponentType().getModifiers(),
+        Hot.surprised(0, 1, i -> (i == 0 ? Object.class : Cell[][].class).getModifiers()));
+  }
+
+  static void testLocksOfHashedObjects() throws InterruptedException {
+    Cell cell = new Cell();
+    cell.hashCode();
+    Runnable counting = () -> {
+      for (int i = 0; i < 200_000; i++) {
+        synchronized (cell) {
+          synchronized (cell) {
+            cell.number++;
+          }
+          cell.number++;
+        }
+      }
+    };
+    List<Thread> threads = List.of(new Thread(counting), new Thread(counting), new Thread(counting));
+    threads.forEach(Thread::start);
+    for (Thread thread : threads) thread.join();
+    Check.equal(1_200_000, cell.number);
   }
 
   static void testIntegers() {

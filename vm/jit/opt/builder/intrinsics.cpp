@@ -1,6 +1,7 @@
 #include "jit/opt/builder/intrinsics.h"
 
 #include "jit/opt/target.h"
+#include "jit/routines/big_numbers.h"
 #include "runtime/fields.h"
 
 namespace insula::vm::opt {
@@ -12,6 +13,13 @@ jit::RoutineResult copy_fields(Slot original, Slot copy) {
   auto* to = copy.as<Object*>();
   copy_into_new(&to->at<std::byte>(Object::header_size), &from->at<std::byte>(Object::header_size),
                 from->shape().instance_size - Object::header_size);
+  return {};
+}
+
+jit::RoutineResult multiply_into(Slot left, Slot left_length, Slot right, Slot right_length, Slot product) {
+  const auto words = [](Slot array) { return array.as<Object*>()->elements<std::uint32_t>(); };
+  jit::multiply_magnitudes(words(left).first(left_length.as<std::int32_t>()),
+                           words(right).first(right_length.as<std::int32_t>()), words(product));
   return {};
 }
 
@@ -112,6 +120,16 @@ Node* Intrinsics::check_index() {
   guard({Condition::ge, length, graph_.constant(length->type, 0)});
   guard({Condition::below, argument(0), length});
   return argument(0);
+}
+
+// BigInteger has checked the lengths. A routine cannot make the product's array, so the graph does.
+Node* Intrinsics::multiply_magnitudes() {
+  static const jit::Routine routine{.function = reinterpret_cast<const void*>(multiply_into), .writes_memory = true};
+  if (!argument(4)->is_null()) return nullptr;
+  Node* klass = environment_.class_id(*environment_.known().primitive(Kind::int_).array_class);
+  Node* product = parser_.new_array(klass, builder_.binary(Op::add, argument(1), argument(3)));
+  parser_.call_routine(routine, Type::none, std::array{argument(0), argument(1), argument(2), argument(3), product});
+  return product;
 }
 
 // --- Objects ---
@@ -257,8 +275,27 @@ Node* Intrinsics::is_primitive() {
 
 Node* Intrinsics::superclass() {
   const Class* klass = environment_.class_in(argument(0));
-  if (klass == nullptr) return nullptr;
-  return environment_.object(klass->super != nullptr && !klass->is_interface() ? klass->super->mirror : Ref::null);
+  if (klass != nullptr) {
+    return environment_.object(klass->super != nullptr && !klass->is_interface() ? klass->super->mirror : Ref::null);
+  }
+  constexpr float likely = 0.8F;
+  Node* super = builder_.class_member(builder_.class_in_mirror(argument(0)), Kind::int_, offsetof(Class, super));
+  std::array<Path, 2> has_none{builder_.fork(builder_.is_true(super), likely)};
+  if (builder_.path) has_none[1] = builder_.fork(builder_.is_true(is_interface()).negated(), likely);
+  if (builder_.path) parser_.finish_call(builder_.mirror_of(super));
+  builder_.join(has_none);
+  return graph_.null();
+}
+
+// The native keeps their complement in the mirror.
+Node* Intrinsics::modifiers() {
+  constexpr float kept_share = 0.99F;
+  Node* kept = parser_.load_field(argument(0), jdk_field(*method_.holder, "vm_modifiers"), false);
+  Path first_time = builder_.fork(builder_.is_true(kept), kept_share);
+  if (builder_.path) parser_.finish_call(builder_.binary(Op::xor_, kept, -1));
+  builder_.path = std::move(first_time);
+  if (builder_.path) parser_.emit_call(method_, Dispatch::direct, arguments_);
+  return nothing();
 }
 
 Node* Intrinsics::class_access_flags() {
@@ -338,12 +375,14 @@ std::span<const Intrinsics::Entry> Intrinsics::entries_of(std::string_view class
         {"isInterface", &I::is_interface},
         {"isArray", &I::is_array},
         {"isPrimitive", &I::is_primitive},
+        {"getModifiers", &I::modifiers},
         {"getSuperclass", &I::superclass}}},
       {"java/lang/StringUTF16", {{"getChar", &I::access_char}, {"putChar", &I::access_char}}},
       {"java/lang/ref/Reference", {{"refersTo0", &I::refers_to}, {"reachabilityFence", &I::keep_alive}}},
       {"java/lang/reflect/Array", {{"newArray", &I::new_array}, {"getLength", &I::array_length}}},
       {"java/lang/invoke/MethodHandleImpl",
        {{"isCompileConstant", &I::is_compile_constant}, {"profileBoolean", &I::first_argument}}},
+      {"java/math/BigInteger", {{"implMultiplyToLen", &I::multiply_magnitudes}}},
       {"jdk/internal/reflect/Reflection",
        {{"getCallerClass", &I::caller_class}, {"getClassAccessFlags", &I::class_access_flags}}},
       {"jdk/internal/util/Preconditions", {{"checkIndex", &I::check_index}}},

@@ -49,6 +49,7 @@ class Intrinsics {
   Node* rotate_left();
   Node* rotate_right();
   Node* check_index();
+  Node* multiply_magnitudes();
 
   // --- Objects and classes ---
 
@@ -63,6 +64,7 @@ class Intrinsics {
   Node* is_array();
   Node* is_primitive();
   Node* superclass();
+  Node* modifiers();
   Node* class_access_flags();
   Node* caller_class();
   Node* new_array();

@@ -182,7 +182,12 @@ void Emitter::emit_new_multi_array(const Node& node) {
 
 void Emitter::emit_monitor(const Node& node) {
   Label& done = new_label();
-  const Label& slow = slow_path(node.is(Op::lock) ? RuntimeCall::lock : RuntimeCall::unlock, node.inputs, done);
+  const Label& in_runtime = slow_path(node.is(Op::lock) ? RuntimeCall::lock : RuntimeCall::unlock, node.inputs, done);
+  const Label& slow = out_of_line([this, &node, &done, &in_runtime] {
+    call_stub(node.is(Op::lock) ? stubs_.enter_monitor : stubs_.exit_monitor);
+    jz(done);
+    jmp(in_runtime);
+  });
   const Reg64 object = gpr64(node.input(0));
   node.is(Op::lock) ? lock_object(object, reg(temporary_register), slow)
                     : unlock_object(object, reg(temporary_register), slow);
