@@ -1,34 +1,53 @@
 # The jars that the daemon finds at ../lib/insula, seen from the program:
-#   api/*.jar    the Jakarta APIs of pom.xml, which apps can see
-#   *.jar        our own Java halves, which they cannot
+#   api/         the Jakarta APIs
+#   services/    Jasper and Tyrus, which apps can see too
+#   pool/        HikariCP, which they cannot
+#   migration/   the converter for javax apps, a program of its own
+#   *.jar        our own Java halves
 
 set(INSULA_JAR_FOLDER ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/insula)
-set(INSULA_API_JARS
-  ${INSULA_JAR_FOLDER}/api/tomcat-servlet-api.jar
-  ${INSULA_JAR_FOLDER}/api/tomcat-annotations-api.jar)
-set(INSULA_EXAMPLE_JARS ${CMAKE_BINARY_DIR}/maven/commonmark.jar)
+set(fetched ${CMAKE_BINARY_DIR}/maven)
+set(INSULA_EXAMPLE_JARS ${fetched}/commonmark.jar)
+
+# Has those artifacts of pom.xml copied to <folder>, and sets <variable> to the copies.
+macro(ship_jars variable folder)
+  set(names ${ARGN})
+  list(TRANSFORM names REPLACE ".+" "${fetched}/\\0.jar" OUTPUT_VARIABLE originals)
+  list(TRANSFORM names REPLACE ".+" "${INSULA_JAR_FOLDER}/${folder}/\\0.jar" OUTPUT_VARIABLE ${variable})
+  list(APPEND shipped ${${variable}})
+  list(APPEND shipping
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${INSULA_JAR_FOLDER}/${folder}
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${INSULA_JAR_FOLDER}/${folder}
+    COMMAND ${CMAKE_COMMAND} -E copy ${originals} ${INSULA_JAR_FOLDER}/${folder})
+endmacro()
+
+ship_jars(INSULA_API_JARS api tomcat-servlet-api tomcat-annotations-api tomcat-el-api tomcat-jsp-api
+  tomcat-websocket-api tomcat-websocket-client-api)
+ship_jars(INSULA_SERVICE_JARS services tomcat-jasper tomcat-jasper-el tomcat-api tomcat-juli tomcat-util
+  tomcat-util-scan ecj tyrus-core tyrus-spi tyrus-client tyrus-container-jdk-client)
+ship_jars(INSULA_POOL_JARS pool HikariCP slf4j-api slf4j-jdk14)
+ship_jars(INSULA_MIGRATION_JARS migration jakartaee-migration bcel commons-codec commons-compress commons-io
+  commons-lang3)
 
 find_program(MAVEN mvn REQUIRED)
-set(fetched ${CMAKE_BINARY_DIR}/maven)
-list(TRANSFORM INSULA_API_JARS REPLACE ".*/" ${fetched}/ OUTPUT_VARIABLE fetched_api_jars)
-add_custom_command(OUTPUT ${INSULA_API_JARS} ${INSULA_EXAMPLE_JARS}
-  COMMAND ${CMAKE_COMMAND} -E rm -rf ${fetched} ${INSULA_JAR_FOLDER}/api
+add_custom_command(OUTPUT ${shipped} ${INSULA_EXAMPLE_JARS}
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${fetched}
   COMMAND ${CMAKE_COMMAND} -E env JAVA_HOME=${INSULA_JAVA_HOME}
           ${MAVEN} --batch-mode --quiet --strict-checksums --file ${PROJECT_SOURCE_DIR}/pom.xml
           dependency:copy-dependencies -DoutputDirectory=${fetched}
-  COMMAND ${CMAKE_COMMAND} -E make_directory ${INSULA_JAR_FOLDER}/api
-  COMMAND ${CMAKE_COMMAND} -E copy ${fetched_api_jars} ${INSULA_JAR_FOLDER}/api
+  ${shipping}
   COMMAND ${CMAKE_COMMAND} -E touch_nocreate ${INSULA_EXAMPLE_JARS}
   DEPENDS ${PROJECT_SOURCE_DIR}/pom.xml
   COMMENT "Fetching the libraries of pom.xml"
   VERBATIM)
-add_custom_target(insula_api_jars DEPENDS ${INSULA_API_JARS})
+add_custom_target(insula_api_jars DEPENDS ${shipped})
 
-# insula_jar(<name> <folder>)
+# insula_jar(<name> <folder> [USES <name of another>...] [LIBRARIES <jar>...])
 #
 # Compiles the Java under <folder> against the API jars into <name>.jar, as the target insula_<name>_jar. The jar's
 # other files are those under <folder> that are not Java.
 function(insula_jar name folder)
+  cmake_parse_arguments(arg "" "" "USES;LIBRARIES" ${ARGN})
   file(REAL_PATH ${folder} folder)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*)
   set(sources ${files})
@@ -36,7 +55,9 @@ function(insula_jar name folder)
   file(GLOB_RECURSE resources RELATIVE ${folder} ${folder}/*)
   list(FILTER resources EXCLUDE REGEX "\\.java$")
   list(TRANSFORM resources PREPEND "-C;${folder};")
-  list(JOIN INSULA_API_JARS ":" class_path)
+  list(TRANSFORM arg_USES REPLACE ".+" "${INSULA_JAR_FOLDER}/\\0.jar" OUTPUT_VARIABLE used_jars)
+  list(TRANSFORM arg_USES REPLACE ".+" "insula_\\0_jar" OUTPUT_VARIABLE used_targets)
+  string(JOIN ":" class_path ${INSULA_API_JARS} ${arg_LIBRARIES} ${used_jars})
   set(classes ${CMAKE_CURRENT_BINARY_DIR}/${name}_classes)
   set(jar ${INSULA_JAR_FOLDER}/${name}.jar)
 
@@ -46,7 +67,7 @@ function(insula_jar name folder)
     COMMAND ${Java_JAVAC_EXECUTABLE} ${CMAKE_JAVA_COMPILE_FLAGS} -XDstringConcat=inline -proc:none
             -cp ${class_path} -d ${classes} ${sources}
     COMMAND ${Java_JAR_EXECUTABLE} --create --no-compress --no-manifest --file ${jar} -C ${classes} . ${resources}
-    DEPENDS ${files} insula_api_jars ${INSULA_API_JARS}
+    DEPENDS ${files} insula_api_jars ${INSULA_API_JARS} ${used_targets} ${used_jars}
     COMMENT "Building ${name}.jar"
     VERBATIM)
   add_custom_target(insula_${name}_jar ALL DEPENDS ${jar})

@@ -125,6 +125,7 @@ class Schema {
         {"delegation", [&](Value v) { s.delegation = v.choice<Delegation>({"child-first", "parent-first"}); }},
         {"parent_first_packages", [&](Value v) { s.parent_first_packages = packages(v); }},
         {"properties", [&](Value v) { read_properties(v, s.properties); }},
+        {"jndi", [&](Value v) { read_jndi(v, s.jndi); }},
         {"limits", [&](Value v) { read_limits(v, s.limits); }},
         {"redeploy", [&](Value v) { read_redeploy(v, s.redeploy); }},
         {"workers", [&](Value v) { read_workers(v, s.workers); }},
@@ -154,6 +155,18 @@ class Schema {
   void read_properties(Value section, std::map<std::string, std::string>& properties) {
     const std::vector<YamlValue> entries = section.entries();
     for (Value entry : entries) properties[entry.name()] = entry.is_empty() ? "" : entry.text();
+  }
+
+  static void read_jndi(Value section, JndiEntries& entries) {
+    const auto text_of = [](Value v) { return v.is_empty() ? "" : v.text(); };
+    for (Value entry : section.entries()) {
+      auto& attributes = entries[entry.name()];
+      if (!entry.is_mapping()) {
+        attributes["value"] = text_of(entry);
+        continue;
+      }
+      for (Value attribute : entry.entries()) attributes[attribute.name()] = text_of(attribute);
+    }
   }
 
   void read_limits(Value section, AppLimits& s) {

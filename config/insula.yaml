@@ -43,6 +43,7 @@ bundles:
 app_defaults:                 # the same keys as an entry under apps
   delegation: child-first     # or parent-first
   parent_first_packages: []   # taken from shared_lib even if the app brings them
+  jndi: {}                    # entries of java:comp/env: values and pooled DataSources
   start_time: 10m             # a version that takes longer to start is refused
   redeploy:
     strategy: overlap         # or restart: never two versions at once, and requests wait
@@ -67,3 +68,5 @@ apps:
   # shop:
   #   parent_first_packages: [org.slf4j]
   #   redeploy: {drain_time: 2m}
+  #   jndi:
+  #     jdbc/shop: {url: "jdbc:postgresql://localhost/shop", username: shop, password: "${SHOP_PASSWORD}"}

@@ -93,10 +93,14 @@ struct FormLimits {
   bool operator==(const FormLimits&) const = default;
 };
 
+// By name under java:comp/env, each with the attributes that it would have in Tomcat's context.xml.
+using JndiEntries = std::map<std::string, std::map<std::string, std::string>>;
+
 struct AppSettings {
   Delegation delegation = Delegation::child_first;
   std::vector<std::string> parent_first_packages;  // "org.slf4j": that package and those under it
   std::map<std::string, std::string> properties;
+  JndiEntries jndi;
   AppLimits limits;
   RedeploySettings redeploy;
   WorkerSettings workers;

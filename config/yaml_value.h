@@ -32,6 +32,7 @@ class YamlValue {
 
   const std::string& name() const { return name_; }
   bool is_empty() const { return node_.IsNull(); }
+  bool is_mapping() const { return node_.IsMap(); }
   std::string text() const;
   bool boolean() const;
   unsigned count(unsigned least) const;

@@ -248,7 +248,7 @@ Deployer::VersionPtr Deployer::unpack(const std::string& name, const StoredBundl
   version->bundle_size = bundle.size;
   version->deployed_at = bundle.deployed_at;
   fs::create_directories(version->spec.temp_folder);
-  unpack_bundle(bundle.file, version->spec.folder, bundle_limits());
+  unpack_bundle(bundle.file, version->spec.folder, bundle_limits(), libraries_);
   return version;
 }
 

@@ -14,6 +14,7 @@
 
 #include "deploy/app_host.h"
 #include "deploy/bundle_store.h"
+#include "deploy/unpacked_libraries.h"
 #include "deploy/version_state.h"
 
 namespace insula {
@@ -151,6 +152,7 @@ class Deployer {
 
   BundleStore& store_;
   AppHost& host_;
+  UnpackedLibraries libraries_;
   std::vector<std::string> to_restore_;
   const std::shared_ptr<std::atomic<std::uint64_t>> unloads_pending_;  // the VM may call back after we are gone
 

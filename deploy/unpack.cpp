@@ -8,10 +8,12 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <memory>
 #include <vector>
 
 #include "config/quantities.h"
+#include "deploy/content_digest.h"
 #include "deploy/deploy_error.h"
 #include "deploy/files.h"
 
@@ -31,6 +33,7 @@ struct BundleEntry {
   std::string name;  // relative, without dot segments; a folder's ends in '/'
   std::uint64_t size = 0;
   std::time_t modified = 0;
+  unsigned method = 0;  // of compression
 };
 
 [[noreturn]] void refuse_entry(std::string_view name, std::string_view cause, const std::string& remedy) {
@@ -90,8 +93,8 @@ void check_class_format(std::string_view name, std::string_view start) {
 
 class Unpacker {
  public:
-  Unpacker(const fs::path& bundle, fs::path into, const BundleLimits& limits)
-      : root_{std::move(into)}, limits_{limits} {
+  Unpacker(const fs::path& bundle, fs::path into, const BundleLimits& limits, UnpackedLibraries& libraries)
+      : root_{std::move(into)}, limits_{limits}, libraries_{libraries} {
     int code = 0;
     archive_.reset(zip_open(bundle.c_str(), ZIP_RDONLY, &code));
     if (archive_) return;
@@ -144,7 +147,7 @@ class Unpacker {
     std::vector<BundleEntry> entries;
     std::uint64_t room = limits_.max_expanded_size.count;
     for (const zip_stat_t& stat : read_directory()) {
-      BundleEntry entry{stat.index, safe_entry_name(stat.name), stat.size, stat.mtime};
+      BundleEntry entry{stat.index, safe_entry_name(stat.name), stat.size, stat.mtime, stat.comp_method};
       if (entry.name.empty() || entry.name == "." || entry.name.starts_with("__MACOSX/")) continue;
       if (is_link(entry.index)) refuse_entry(entry.name, "is a symbolic link", "Pack the file that it points to.");
       if (entry.size > room) {
@@ -190,21 +193,44 @@ class Unpacker {
     if (entry.name.ends_with('/')) return;
     check_entry_count(++created_);
 
-    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> in{zip_fopen_index(archive_.get(), entry.index, 0),
-                                                                zip_fclose};
-    if (!in) refuse_damaged(entry.name, zip_strerror(archive_.get()));
-    OpenFile out{root_ / entry.name, O_WRONLY | O_CREAT | O_TRUNC};
+    const fs::path file = root_ / entry.name;
+    if (!entry.name.starts_with("WEB-INF/lib/") || !entry.name.ends_with(".jar")) return write(entry, file, nullptr);
+
+    // A jar that is compressed as it was before is known without inflating it.
+    ContentDigest packed;
+    packed.add(fmt::format("{} bytes by method {}:", entry.size, entry.method));
+    read(entry, ZIP_FL_COMPRESSED, [&](std::string_view bytes) { packed.add(bytes); });
+    const std::string packed_digest = packed.finish();
+    if (libraries_.link(packed_digest, file)) return;
+    ContentDigest contents;
+    fs::remove(file);
+    write(entry, file, &contents);
+    if (const std::string digest = contents.finish(); !libraries_.link(digest, file)) libraries_.add(digest, file);
+    libraries_.add(packed_digest, file);
+  }
+
+  void write(const BundleEntry& entry, const fs::path& file, ContentDigest* digest) {
+    OpenFile out{file, O_WRONLY | O_CREAT | O_TRUNC, digest != nullptr ? mode_t{0444} : mode_t{0644}};
     std::uint64_t written = 0;
-    while (const zip_int64_t size = zip_fread(in.get(), buffer_.data(), buffer_.size())) {
-      if (size < 0) refuse_damaged(entry.name, zip_file_strerror(in.get()));
-      const std::string_view bytes{buffer_.data(), static_cast<std::size_t>(size)};
+    read(entry, 0, [&](std::string_view bytes) {
       if (written == 0) check_class_format(entry.name, bytes);
       written += bytes.size();
       if (written > entry.size) refuse_damaged(entry.name, "it is larger than the archive says");
+      if (digest != nullptr) digest->add(bytes);
       out.write(bytes);
-    }
+    });
     const std::array<timespec, 2> times{{{.tv_nsec = UTIME_OMIT}, {.tv_sec = entry.modified}}};
     ::futimens(out.descriptor(), times.data());  // so that Last-Modified is the same after a restart
+  }
+
+  void read(const BundleEntry& entry, zip_flags_t flags, const std::function<void(std::string_view)>& take) {
+    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> in{zip_fopen_index(archive_.get(), entry.index, flags),
+                                                                zip_fclose};
+    if (!in) refuse_damaged(entry.name, zip_strerror(archive_.get()));
+    while (const zip_int64_t size = zip_fread(in.get(), buffer_.data(), buffer_.size())) {
+      if (size < 0) refuse_damaged(entry.name, zip_file_strerror(in.get()));
+      take({buffer_.data(), static_cast<std::size_t>(size)});
+    }
   }
 
   [[noreturn]] static void refuse_damaged(std::string_view name, std::string_view cause) {
@@ -213,6 +239,7 @@ class Unpacker {
 
   const fs::path root_;
   const BundleLimits& limits_;
+  UnpackedLibraries& libraries_;
   std::unique_ptr<zip_t, decltype(&zip_discard)> archive_{nullptr, zip_discard};
   std::vector<char> buffer_ = std::vector<char>(kib(64).count);
   fs::path last_folder_;
@@ -221,8 +248,9 @@ class Unpacker {
 
 }  // namespace
 
-void unpack_bundle(const fs::path& bundle, const fs::path& into, const BundleLimits& limits) {
-  Unpacker{bundle, into, limits}.run();
+void unpack_bundle(const fs::path& bundle, const fs::path& into, const BundleLimits& limits,
+                   UnpackedLibraries& libraries) {
+  Unpacker{bundle, into, limits, libraries}.run();
 }
 
 }  // namespace insula

@@ -3,11 +3,14 @@
 #include <filesystem>
 
 #include "config/settings.h"
+#include "deploy/unpacked_libraries.h"
 
 namespace insula {
 
 // Checks a WAR or a plain JAR and unpacks it into the new folder `into`, laid out as a WAR. Nothing is written outside
-// that folder. Throws DeployError for a fault of the bundle, and std::filesystem::filesystem_error for one of the disk.
-void unpack_bundle(const std::filesystem::path& bundle, const std::filesystem::path& into, const BundleLimits& limits);
+// that folder. Jars that `libraries` has are linked, and the others added to it. Throws DeployError for a fault of the
+// bundle, and std::filesystem::filesystem_error for one of the disk.
+void unpack_bundle(const std::filesystem::path& bundle, const std::filesystem::path& into, const BundleLimits& limits,
+                   UnpackedLibraries& libraries);
 
 }  // namespace insula

@@ -1,4 +1,4 @@
-insula_library(. USES jni_headers)
+insula_library(. USES insula_vm_api)
 target_link_libraries(insula_loaders PRIVATE Boost::headers fmt::fmt libzip::zip)
 
 insula_jar(loaders java)

@@ -6,9 +6,17 @@
 namespace insula::loaders {
 namespace {
 
-// An app and the container must agree on these classes to talk at all (Servlet 6.1, 10.7.2).
+// An app and the container must agree on these classes to talk at all (Servlet 6.1, 10.7.2). Compiled pages call
+// Jasper, and the WebSocket API keeps the first provider that it finds for everybody.
 bool is_container_api(std::string_view name) {
-  constexpr std::array folders = {"jakarta/annotation/", "jakarta/el/", "jakarta/servlet/", "jakarta/websocket/"};
+  constexpr std::array folders = {"jakarta/annotation/",
+                                  "jakarta/el/",
+                                  "jakarta/servlet/",
+                                  "jakarta/websocket/",
+                                  "org/apache/el/",
+                                  "org/apache/jasper/",
+                                  "org/apache/tomcat/InstanceManager",
+                                  "META-INF/services/jakarta.websocket."};
   if (name.starts_with("jakarta/servlet/jsp/jstl/")) return false;  // a library, despite its name
   return std::ranges::any_of(folders, [&](std::string_view folder) { return name.starts_with(folder); });
 }

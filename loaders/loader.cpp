@@ -1,15 +1,25 @@
 #include "loaders/loader.h"
 
+#include <algorithm>
 #include <memory>
 
+#include "insula/vm.h"
 #include "loaders/handle_table.h"
+#include "loaders/known_classes.h"
 
 namespace insula::loaders {
 namespace {
 
 struct Index {
+  Index(ClassPath sources, Delegation policy) : path(std::move(sources)), delegation(std::move(policy)) {
+    for (const auto& each : path.sources()) {
+      known.push_back(each->is_jar() ? each->fact<KnownClasses>([] { return KnownClasses(); }) : nullptr);
+    }
+  }
+
   ClassPath path;
   Delegation delegation;
+  std::vector<std::shared_ptr<const KnownClasses>> known;  // null for a folder, whose files may change
 };
 
 jni::HandleTable<const Index>& open_indexes() { return jni::HandleTable<const Index>::instance(); }
@@ -51,15 +61,41 @@ jbyteArray native_read(JNIEnv* env, jclass, jlong id, jint position, jstring nam
   });
 }
 
+jboolean native_has_file(JNIEnv* env, jclass, jlong id, jint source, jstring prefix, jstring suffix) {
+  return jni::guarded(env, [&]() -> jboolean {
+    const auto index = open_indexes().find(id);
+    const auto matches = [start = jni::to_utf8(env, prefix), end = jni::to_utf8(env, suffix)](const std::string& name) {
+      return name.starts_with(start) && name.ends_with(end);
+    };
+    return index && std::ranges::any_of(index->path.sources().at(source)->names(), matches);
+  });
+}
+
+jclass native_define_known(JNIEnv* env, jobject loader, jlong id, jint source, jstring file, jobject domain) {
+  const auto index = open_indexes().find(id);
+  const auto image = index && index->known[source] ? index->known[source]->find(jni::to_utf8(env, file)) : nullptr;
+  return image ? vm::define_from_image(env, loader, image, domain, index->path.sources()[source]->file()) : nullptr;
+}
+
+void native_make_known(JNIEnv* env, jclass, jlong id, jint source, jstring file, jclass type) {
+  const auto index = open_indexes().find(id);
+  if (index && index->known[source]) index->known[source]->add(jni::to_utf8(env, file), vm::image_of(env, type));
+}
+
 jni::Global bind_loader_class(JNIEnv* env) {
   jclass type = env->FindClass("insula/loaders/IndexedLoader");
   jni::check(env);
-  jni::register_natives(env, type,
-                        {jni::native("isOpen", "(J)Z", native_is_open),
-                         jni::native("asksParentFirst", "(JLjava/lang/String;)Z", native_asks_parent_first),
-                         jni::native("find", "(JLjava/lang/String;I)I", native_find),
-                         jni::native("resolve", "(JILjava/lang/String;)Ljava/lang/String;", native_resolve),
-                         jni::native("read", "(JILjava/lang/String;)[B", native_read)});
+  jni::register_natives(
+      env, type,
+      {jni::native("isOpen", "(J)Z", native_is_open),
+       jni::native("asksParentFirst", "(JLjava/lang/String;)Z", native_asks_parent_first),
+       jni::native("find", "(JLjava/lang/String;I)I", native_find),
+       jni::native("resolve", "(JILjava/lang/String;)Ljava/lang/String;", native_resolve),
+       jni::native("read", "(JILjava/lang/String;)[B", native_read),
+       jni::native("hasFile", "(JILjava/lang/String;Ljava/lang/String;)Z", native_has_file),
+       jni::native("defineKnown", "(JILjava/lang/String;Ljava/security/ProtectionDomain;)Ljava/lang/Class;",
+                   native_define_known),
+       jni::native("makeKnown", "(JILjava/lang/String;Ljava/lang/Class;)V", native_make_known)});
   return {env, type};
 }
 
@@ -81,7 +117,7 @@ Loader::Loader(JNIEnv* env, const std::string& name, ClassPath path, Delegation 
   jstring java_name = jni::new_string(env, name);
   jobjectArray java_locations = jni::new_strings(env, locations);
 
-  id_ = open_indexes().add(std::make_shared<const Index>(Index{std::move(path), std::move(delegation)}));
+  id_ = open_indexes().add(std::make_shared<const Index>(std::move(path), std::move(delegation)));
   jobject loader =
       env->NewObject(type, constructor, java_name, id_, java_locations, parent ? parent->object() : nullptr);
   if (loader == nullptr) open_indexes().remove(id_);

@@ -3,10 +3,12 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <typeindex>
 #include <vector>
 
 namespace insula::loaders {
@@ -46,7 +48,16 @@ class Source {
   // The bytes of the file that answers for `name`, if one does. Throws SourceError, also for one that is too large.
   std::optional<std::string> read(const std::string& name) const;
 
+  // Something that follows from the contents alone. A jar derives it once, for everybody who has the same file open.
+  template <typename Fact>
+  std::shared_ptr<const Fact> fact(const std::function<Fact()>& derive) const {
+    return std::static_pointer_cast<const Fact>(remember(typeid(Fact), [&] { return AnyFact(new Fact(derive())); }));
+  }
+
  protected:
+  using AnyFact = std::shared_ptr<const void>;
+  virtual AnyFact remember(std::type_index /*kind*/, const std::function<AnyFact()>& derive) const { return derive(); }
+
   Source(std::filesystem::path file, std::string label) : file_(std::move(file)), label_(std::move(label)) {}
 
  private:
@@ -57,7 +68,8 @@ class Source {
 // The folder need not exist. It is read live, so files that an app writes there are found.
 std::shared_ptr<const Source> open_folder(const std::filesystem::path& folder, std::string label);
 
-// Throws SourceError if `file` is not a zip archive. The jar stays open until its last user lets go.
+// Throws SourceError if `file` is not a zip archive. Hard links to one file share its descriptor, index and facts,
+// which last until their last user lets go.
 std::shared_ptr<const Source> open_jar(const std::filesystem::path& file, std::string label);
 
 }  // namespace insula::loaders

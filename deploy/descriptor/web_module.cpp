@@ -5,14 +5,16 @@
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
 #include <fstream>
+#include <limits>
 #include <span>
 #include <sstream>
 
 #include "deploy/deploy_error.h"
 #include "deploy/descriptor/class_scan.h"
+#include "deploy/descriptor/environment.h"
 #include "deploy/descriptor/fragment_conflicts.h"
 #include "deploy/descriptor/fragment_order.h"
-#include "deploy/descriptor/unsupported.h"
+#include "deploy/descriptor/purpose.h"
 #include "deploy/descriptor/web_xml.h"
 
 namespace insula::descriptor {
@@ -34,27 +36,46 @@ Names service_providers(std::string text) {
 
 class ModuleAssembler {
  public:
-  ModuleAssembler(fs::path folder, const loaders::ClassPath& inherited, Bytes max_inflated)
-      : folder_(std::move(folder)), inherited_(inherited), budget_(max_inflated.count), scan_(inherited, budget_) {}
+  ModuleAssembler(fs::path folder, const Surroundings& surroundings)
+      : folder_(std::move(folder)),
+        surroundings_(surroundings),
+        budget_(surroundings.max_inflated.count),
+        scan_(surroundings.inherited) {}
 
   WebModule assemble() {
-    module_.class_path.add(loaders::open_folder(folder_ / "WEB-INF/classes", "WEB-INF/classes"));
-    module_.class_path.add_jars(folder_ / "WEB-INF/lib", "WEB-INF/lib");
-    const auto root = loaders::open_folder(folder_, "the bundle");
-    if (const auto text = root->read("WEB-INF/web.xml")) {
+    take_stock();
+    if (is_written_for_javax(contents_)) {
+      surroundings_.convert_from_javax();
+      take_stock();
+    }
+    if (const auto text = contents_.root->read("WEB-INF/web.xml")) {
       module_.descriptor = parse_web_xml(*text, "WEB-INF/web.xml", XmlKind::web_app);
     }
 
     merge_declarations();
     settle(module_.descriptor);
+    module_.environment = read_environment(contents_.root->read("META-INF/context.xml").value_or(""),
+                                           surroundings_.jndi, module_.descriptor);
     find_initializers();
-    for (const loaders::Source* jar : jars_) extract_resources(*jar);
-    check_unsupported(*root, module_.class_path, scan_, module_.descriptor);
+    for (const std::size_t at : jars_) extract_resources(source(at), *contents_.surveys[at]);
+    check_has_purpose(module_, contents_);
     return std::move(module_);
   }
 
  private:
-  const loaders::Source& classes() const { return *module_.class_path.sources().front(); }
+  static constexpr std::size_t classes = 0;  // the position of WEB-INF/classes
+
+  const loaders::Source& source(std::size_t at) const { return *module_.class_path.sources()[at]; }
+
+  void take_stock() {
+    loaders::ClassPath path;
+    path.add(loaders::open_folder(folder_ / "WEB-INF/classes", "WEB-INF/classes"));
+    path.add_jars(folder_ / "WEB-INF/lib", "WEB-INF/lib");
+    module_.class_path = std::move(path);
+    const auto root = loaders::open_folder(folder_, "the bundle");
+    InflationBudget budget(surroundings_.max_inflated.count);
+    contents_ = {root, root->names(), survey(module_.class_path, budget)};
+  }
 
   // In falling precedence: web.xml, the annotations of WEB-INF/classes, then each jar's fragment and annotations.
   void merge_declarations() {
@@ -68,14 +89,14 @@ class ModuleAssembler {
     }
 
     // A complete descriptor turns off fragments and annotations, but not the scan: initializers still need it.
-    const Descriptor own_annotations = scan_.add(classes());
+    const Descriptor own_annotations = scan_.add(source(classes), *contents_.surveys[classes]);
     if (!merged.metadata_complete) merge(merged, own_annotations);
     Descriptor of_jars;
     FragmentConflicts conflicts(merged);
     for (const std::size_t at : order_fragments(merged, fragments)) {
       if (!merged.metadata_complete) conflicts.check(fragments[at]);
-      jars_.push_back(all_jars[at].get());
-      const Descriptor annotations = scan_.add(*all_jars[at]);
+      jars_.push_back(at + 1);
+      const Descriptor annotations = scan_.add(*all_jars[at], *contents_.surveys[at + 1]);
       if (!fragments[at].metadata_complete) merge(fragments[at], annotations);
       merge_fragment(of_jars, fragments[at]);
     }
@@ -87,28 +108,33 @@ class ModuleAssembler {
     };
     if (merged.absolute_ordering || std::ranges::any_of(fragments, asks_for_order)) {
       module_.ordered_jars.emplace();
-      for (const loaders::Source* jar : jars_) module_.ordered_jars->push_back(jar->file().filename());
+      for (const std::size_t at : jars_) module_.ordered_jars->push_back(source(at).file().filename());
     }
   }
 
   void find_initializers() {
     std::set<std::string> seen;
-    const auto search = [&](const loaders::Source& source) {
-      const auto text = budget_.read(source, "META-INF/services/jakarta.servlet.ServletContainerInitializer");
-      for (const std::string& name : service_providers(text.value_or(""))) {
-        if (seen.insert(name).second) module_.initializers.push_back({name, scan_.handled_by(name)});
+    const auto add = [&](const Names& names) {
+      for (const std::string& name : names) {
+        if (is_replaced_initializer(name) || !seen.insert(name).second) continue;
+        module_.initializers.push_back({name, scan_.handled_by(name)});
       }
     };
-    for (const auto& source : inherited_.sources()) search(*source);
-    search(classes());
-    for (const loaders::Source* jar : jars_) search(*jar);
+    const auto search = [&](const loaders::Source& place) {
+      constexpr const char* file = "META-INF/services/jakarta.servlet.ServletContainerInitializer";
+      add(service_providers(budget_.read(place, file).value_or("")));
+    };
+    InflationBudget unlimited(std::numeric_limits<std::uint64_t>::max());
+    add(services_for(contents_, survey(surroundings_.shared, unlimited)));
+    for (const auto& jar : surroundings_.shared.sources()) search(*jar);
+    search(source(classes));
+    for (const std::size_t at : jars_) search(source(at));
   }
 
   // The app's own file wins, then that of the first jar (Servlet 6.1, 4.6).
-  void extract_resources(const loaders::Source& jar) {
+  void extract_resources(const loaders::Source& jar, const Survey& found) {
     constexpr std::string_view prefix = "META-INF/resources/";
-    for (const std::string& name : jar.names()) {
-      if (!name.starts_with(prefix)) continue;
+    for (const std::string& name : found.resources) {
       const fs::path relative = fs::path(name.substr(prefix.size())).lexically_normal();
       if (relative.is_absolute() || relative.empty() || *relative.begin() == "..") {
         throw DeployError(DeployError::Kind::bad_bundle,
@@ -128,22 +154,24 @@ class ModuleAssembler {
         throw DeployError(DeployError::Kind::storage, fmt::format("{} in {} cannot be unpacked", name, jar.label()),
                           "Check that data_dir has free space.");
       }
+      contents_.files.push_back(text);
     }
   }
 
   fs::path folder_;
-  const loaders::ClassPath& inherited_;
+  const Surroundings& surroundings_;
   InflationBudget budget_;
+  Contents contents_;
   ClassScan scan_;
   WebModule module_;
-  std::vector<const loaders::Source*> jars_;  // those that take part, in the order of their fragments
+  std::vector<std::size_t> jars_;  // the positions of those that take part, in the order of their fragments
 };
 
 }  // namespace
 
-WebModule assemble_module(const fs::path& folder, const loaders::ClassPath& inherited, Bytes max_inflated) {
+WebModule assemble_module(const fs::path& folder, const Surroundings& surroundings) {
   try {
-    return ModuleAssembler(folder, inherited, max_inflated).assemble();
+    return ModuleAssembler(folder, surroundings).assemble();
   } catch (const loaders::SourceError& error) {
     throw DeployError(DeployError::Kind::bad_bundle, error.what(),
                       "Rebuild the bundle with an intact copy of that file.");

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "config/settings.h"
 #include "deploy/descriptor/descriptor.h"
+#include "deploy/descriptor/needs.h"
 #include "loaders/class_path.h"
 
 namespace insula::descriptor {
@@ -21,10 +23,20 @@ struct WebModule {
   Descriptor descriptor;  // merged and settled
   std::vector<Initializer> initializers;
   std::optional<Names> ordered_jars;  // their file names, if anything asks for an order
+  JndiEntries environment;
+};
+
+// What an app is deployed into.
+struct Surroundings {
+  loaders::ClassPath inherited;  // all that its parent loaders have
+  loaders::ClassPath shared;     // of that, shared_lib
+  Bytes max_inflated;
+  JndiEntries jndi;
+  std::function<void()> convert_from_javax;  // rewrites the app's folder
 };
 
 // Reads the unpacked WAR in `folder`, and adds to it the files in its jars' META-INF/resources that it lacks, so that
-// every resource of the app is a plain file. `inherited` is what the app's parent loaders have. Throws DeployError.
-WebModule assemble_module(const std::filesystem::path& folder, const loaders::ClassPath& inherited, Bytes max_inflated);
+// every resource of the app is a plain file. Throws DeployError.
+WebModule assemble_module(const std::filesystem::path& folder, const Surroundings& surroundings);
 
 }  // namespace insula::descriptor

@@ -53,6 +53,12 @@ std::string XmlElement::text() const {
   return boost::trim_copy(text);
 }
 
+std::map<std::string, std::string> XmlElement::attributes() const {
+  std::map<std::string, std::string> all;
+  for (const pugi::xml_attribute each : node_.attributes()) all[each.name()] = each.value();
+  return all;
+}
+
 std::string XmlElement::place() const { return file_->place(node_.offset_debug()); }
 
 std::vector<XmlElement> XmlElement::children() const {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <optional>
 #include <pugixml.hpp>
 #include <string>
@@ -22,6 +23,7 @@ class XmlElement {
   std::string_view name() const;
   std::string text() const;
   std::string_view attribute(const char* name) const { return node_.attribute(name).value(); }
+  std::map<std::string, std::string> attributes() const;
   // "WEB-INF/web.xml, line 7"
   std::string place() const;
 

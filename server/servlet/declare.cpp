@@ -81,10 +81,15 @@ void declare_pages(const Declarer& say, const Descriptor& app) {
     say("jspPropertyGroup", each.names, each.texts);
 }
 
-void declare_environment(const Declarer& say, const Descriptor& app) {
-  for (const descriptor::EnvEntry& each : app.environment) {
-    say("envEntry", each.name, each.type, each.value.has_value(), each.value.value_or(""), each.lookup_name);
+void declare_resources(const Declarer& say, const JndiEntries& environment) {
+  for (const auto& [name, attributes] : environment) {
+    descriptor::Names pairs;
+    for (const auto& [key, value] : attributes) pairs.insert(pairs.end(), {key, value});
+    say("resource", name, pairs);
   }
+}
+
+void declare_injection(const Declarer& say, const Descriptor& app) {
   for (const auto& [target, name] : app.injection_targets) say("injectionTarget", target, name);
   for (const auto& [class_name, method] : app.post_construct) say("postConstruct", class_name, method);
   for (const auto& [class_name, method] : app.pre_destroy) say("preDestroy", class_name, method);
@@ -116,7 +121,8 @@ void declare(JNIEnv* env, jobject declarations, const descriptor::WebModule& mod
   declare_servlets(say, module.descriptor);
   declare_filters(say, module.descriptor);
   declare_pages(say, module.descriptor);
-  declare_environment(say, module.descriptor);
+  declare_resources(say, module.environment);
+  declare_injection(say, module.descriptor);
   declare_sessions(say, module.descriptor);
   declare_security(say, module.descriptor);
   for (const std::string& name : module.descriptor.listeners) say("listener", name);

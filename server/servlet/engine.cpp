@@ -1,9 +1,10 @@
 // The loaders that all apps share:
 //
-//   system (loaders.jar) -- container (api/*.jar) -+- shared (shared_lib) -- one for each app
-//                                                  +- engine (engine.jar), which no app can see
+//   system (loaders.jar) -- container (api/, services/, services.jar) -+- shared (shared_lib) -- one for each app
+//                                                                      +- engine (engine.jar, pool/), hidden from apps
 #include <fmt/core.h>
 
+#include "deploy/javax_converter.h"
 #include "insula/vm.h"
 #include "server/servlet/natives.h"
 #include "server/servlet/web_app.h"
@@ -26,48 +27,69 @@ loaders::ClassPath jars_in(const std::filesystem::path& folder) {
   return path;
 }
 
-loaders::ClassPath engine_jar() {
+loaders::ClassPath installed_jars(const char* own, std::initializer_list<const char*> folders) {
   loaders::ClassPath path;
-  path.add(loaders::open_jar(installed_file("engine.jar"), "engine.jar"));
+  path.add(loaders::open_jar(installed_file(own), own));
+  for (const char* folder : folders) path.add_jars(installed_file(folder), folder);
   return path;
+}
+
+std::vector<std::string> migration_command() {
+  return {vm::java_home() / "bin/java", "-XXaltjvm=" + vm::library_folder().native(), "-cp",
+          installed_file("migration") / "*", "org.apache.tomcat.jakartaee.MigrationCLI"};
 }
 
 class JavaServletEngine final : public ServletEngine {
  public:
-  JavaServletEngine(JNIEnv* env, const loaders::ClassPath& apis, const loaders::ClassPath& shared, Bytes max_inflated)
-      : container_(env, "container", apis, parent_first(), nullptr),
+  JavaServletEngine(JNIEnv* env, const loaders::ClassPath& container, const loaders::ClassPath& shared,
+                    const Settings& settings)
+      : container_(env, "container", container, parent_first(), nullptr),
         shared_(env, "shared", shared, parent_first(), &container_),
-        engine_(env, "engine", engine_jar(), loaders::Delegation(Order::child_first), &container_),
+        engine_(env, "engine", installed_jars("engine.jar", {"pool"}), loaders::Delegation(Order::child_first),
+                &container_),
         web_app_(env, engine_),
-        inherited_(apis),
-        max_inflated_(max_inflated) {
-    for (const auto& jar : shared.sources()) inherited_.add(jar);
+        surroundings_{.inherited = container, .shared = shared, .max_inflated = settings.bundles.max_expanded_size},
+        converter_(migration_command(), settings.data_dir / "javax", settings.bundles.max_expanded_size) {
+    for (const auto& jar : shared.sources()) surroundings_.inherited.add(jar);
     servlet::register_exchange_natives(env, engine_);
     servlet::register_host_natives(env, engine_);
     servlet::register_redis_natives(env, engine_);
   }
 
   std::unique_ptr<ServletApp> create_app(const AppVersion& version, AppWorkers& workers) override {
-    return servlet::make_web_app(web_app_, shared_, version,
-                                 descriptor::assemble_module(version.folder, inherited_, max_inflated_), workers);
+    descriptor::Surroundings surroundings = surroundings_;
+    surroundings.jndi = version.settings.jndi;
+    surroundings.convert_from_javax = [&] { convert(version); };
+    return servlet::make_web_app(web_app_, shared_, version, descriptor::assemble_module(version.folder, surroundings),
+                                 workers);
   }
 
  private:
   using Order = loaders::Delegation::Order;
   static loaders::Delegation parent_first() { return loaders::Delegation(Order::parent_first); }
 
+  void convert(const AppVersion& version) {
+    const auto [changed, from_cache] = converter_.convert(version.folder, version.settings.start_time);
+    if (changed == 0) return;
+    servlet::log_for_app(
+        servlet::LogLevel::info, version.name,
+        fmt::format("converted from javax to jakarta: {} files, {} of them as before", changed, from_cache));
+  }
+
   loaders::Loader container_;
   loaders::Loader shared_;
   loaders::Loader engine_;
   servlet::WebAppClass web_app_;
-  loaders::ClassPath inherited_;
-  Bytes max_inflated_;
+  descriptor::Surroundings surroundings_;
+  JavaxConverter converter_;
 };
 
 }  // namespace
 
 std::vector<std::string> servlet_engine_vm_options(const Settings&) {
-  std::vector<std::string> options = {"-Djava.class.path=" + installed_file("loaders.jar").native()};
+  std::vector<std::string> options = {"-Djava.class.path=" + installed_file("loaders.jar").native(),
+                                      "-Djava.naming.factory.initial=insula.naming.ContextFactory",
+                                      "-Djava.naming.factory.url.pkgs=insula.naming"};
   // Frameworks reflect on these, and count on their being open as they are on Tomcat.
   for (const char* package : {"java.lang", "java.lang.reflect", "java.io", "java.util", "java.util.concurrent"}) {
     options.push_back(fmt::format("--add-opens=java.base/{}=ALL-UNNAMED", package));
@@ -77,8 +99,8 @@ std::vector<std::string> servlet_engine_vm_options(const Settings&) {
 
 std::unique_ptr<ServletEngine> start_servlet_engine(JNIEnv* env, const Settings& settings) {
   const jni::LocalFrame frame(env);
-  return std::make_unique<JavaServletEngine>(env, jars_in(installed_file("api")), jars_in(settings.shared_lib),
-                                             settings.bundles.max_expanded_size);
+  return std::make_unique<JavaServletEngine>(env, installed_jars("services.jar", {"api", "services"}),
+                                             jars_in(settings.shared_lib), settings);
 }
 
 }  // namespace insula

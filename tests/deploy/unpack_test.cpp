@@ -16,7 +16,7 @@ class Unpack : public testing::Test {
     const std::filesystem::path out = folder_.path() / "out";
     std::filesystem::remove_all(out);
     std::ofstream{folder_.path() / "in"} << archive;
-    unpack_bundle(folder_.path() / "in", out, limits_);
+    unpack_bundle(folder_.path() / "in", out, limits_, libraries_);
     Entries files;
     for (const auto& file : std::filesystem::recursive_directory_iterator{out}) {
       if (file.is_regular_file()) files.emplace_back(file.path().lexically_relative(out), contents_of(file));
@@ -33,6 +33,7 @@ class Unpack : public testing::Test {
 
   const ScratchPath folder_ = temporary_folder();
   const Entries war_{{"WEB-INF/web.xml", "<web-app/>"}, {"caf\u00e9/index.html", std::string(200'000, 'x')}};
+  UnpackedLibraries libraries_;
   BundleLimits limits_;
 };
 
@@ -112,6 +113,25 @@ TEST_F(Unpack, DamageNeverChangesContentsSilently) {
     }
   }
   EXPECT_GT(refusals, 100);
+}
+
+TEST_F(Unpack, EqualJarsAreOneFileUnlessSomebodyWritesToIt) {
+  const auto jar_of = [&](const std::string& app, const std::string& contents) {
+    std::ofstream{folder_.path() / "in"} << zip_of({{"WEB-INF/lib/a.jar", contents}});
+    unpack_bundle(folder_.path() / "in", folder_.path() / app, limits_, libraries_);
+    EXPECT_EQ(contents_of(folder_.path() / app / "WEB-INF/lib/a.jar"), contents);
+    return folder_.path() / app / "WEB-INF/lib/a.jar";
+  };
+  const std::filesystem::path first = jar_of("first", "same");
+  const std::filesystem::path second = jar_of("second", "same");
+  EXPECT_TRUE(equivalent(first, second));
+  EXPECT_FALSE(equivalent(first, jar_of("other", "else")));
+  remove(first);
+  EXPECT_TRUE(equivalent(second, jar_of("third", "same")));
+
+  permissions(second, std::filesystem::perms::owner_all);
+  std::ofstream{second} << "vandalized";
+  EXPECT_FALSE(equivalent(second, jar_of("fourth", "same")));
 }
 
 }  // namespace

@@ -1,11 +1,12 @@
 #include "deploy/descriptor/web_module.h"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "bundles.h"
 
 namespace insula::descriptor {
 namespace {
 
-using testing::Contains;
 using testing::ElementsAre;
 using testing::Field;
 using testing::HasSubstr;
@@ -27,13 +28,14 @@ Entries scanned_classes() {
 class Module : public testing::Test {
  protected:
   WebModule assemble(const Entries& files, Bytes max_inflated = mib(10)) {
+    if (has_welcome_file_) std::ofstream(folder_.path() / "index.html") << "";
     for (const auto& [name, bytes] : files) {
       std::filesystem::create_directories((folder_.path() / name).parent_path());
       std::ofstream(folder_.path() / name) << bytes;
     }
-    loaders::ClassPath apis;
-    apis.add_jars(API_FOLDER, "api");
-    return assemble_module(folder_.path(), apis, max_inflated);
+    Surroundings surroundings{.max_inflated = max_inflated, .convert_from_javax = [&] { ++conversions_; }};
+    surroundings.inherited.add_jars(API_FOLDER, "api");
+    return assemble_module(folder_.path(), surroundings);
   }
 
   static Entries::value_type library(const Entries& more = {}) {
@@ -47,6 +49,8 @@ class Module : public testing::Test {
   }
 
   ScratchPath folder_ = temporary_folder();
+  bool has_welcome_file_ = true;
+  int conversions_ = 0;
 };
 
 TEST_F(Module, AnnotationsDeclareComponents) {
@@ -126,19 +130,61 @@ TEST_F(Module, AMalformedClassIsOnlyAWarning) {
               ElementsAre(HasSubstr("WEB-INF/classes/a/B.class is malformed")));
 }
 
-TEST_F(Module, AnAppForJavaxIsRefused) {
-  std::string page = *loaders::open_jar(SCANNED_WAR, "")->read("WEB-INF/classes/scanned/Classes$Page.class");
-  for (std::size_t at = 0; (at = page.find("jakarta/servlet/")) != std::string::npos;) {
-    page.replace(at, 16, "javax/servlet/xx");
-  }
-  EXPECT_THAT(refusal_of({{"WEB-INF/classes/scanned/Classes$Page.class", page}}),
-              is_refused(DeployError::Kind::bad_bundle, "scanned.Classes$Page is written for javax.servlet"));
+TEST_F(Module, TheAppsOwnClassesDecideOnItsNamespaceThenItsLibrariesThenItsPages) {
+  const std::string page = *loaders::open_jar(SCANNED_WAR, "")->read("WEB-INF/classes/scanned/Classes$Page.class");
+  const std::string old_page = boost::replace_all_copy(page, "jakarta/servlet/", "javax/servlet/xx");
+  const auto is_converted = [&](const Entries& more) {
+    assemble(more);
+    return std::exchange(conversions_, 0) == 1;
+  };
+  EXPECT_FALSE(is_converted({}));
+  EXPECT_TRUE(is_converted({{"WEB-INF/web.xml", "<web-app xmlns='http://java.sun.com/xml/ns/javaee'/>"}}));
+  EXPECT_TRUE(
+      is_converted({{"WEB-INF/web.xml", "<web-app/>"}, {"a.jsp", "<%@ page import='javax.servlet.Filter' %>"}}));
+  EXPECT_FALSE(is_converted({library()}));
+  EXPECT_TRUE(is_converted({{"WEB-INF/lib/a.jar", zip_of({{"scanned/Classes$Page.class", old_page}})}}));
+  EXPECT_FALSE(is_converted({{"WEB-INF/classes/scanned/Classes$Page.class", page}}));
 }
 
-TEST_F(Module, AnAppThatOnlyAJavaxInitializerWouldStartIsRefused) {
-  const Entries starter = {{"META-INF/services/javax.servlet.ServletContainerInitializer", "old.Starter"}};
-  EXPECT_THAT(refusal_of({{"WEB-INF/lib/old.jar", zip_of(starter)}}),
-              is_refused(DeployError::Kind::bad_bundle, "WEB-INF/lib/old.jar is written for javax.servlet"));
+TEST_F(Module, ABundleWithNothingToServeIsRefusedWithAGuess) {
+  has_welcome_file_ = false;
+  const auto is_idle = [](const std::string& cause) { return is_refused(DeployError::Kind::bad_bundle, cause); };
+  EXPECT_THAT(refusal_of({{"WEB-INF/classes/notes.txt", ""}}), is_idle("nothing to serve: no servlet"));
+  EXPECT_THAT(refusal_of({{"shop.war", ""}}), is_idle("an archive around shop.war"));
+  EXPECT_NO_THROW(assemble({{"WEB-INF/lib/a.jar", zip_of({{"META-INF/resources/a.js", ""}})}}));
+  EXPECT_THAT(refusal_of({{"META-INF/MANIFEST.MF", "Spring-Boot-Version: 3.5.0\r\n"}}),
+              is_idle("only its main method"));
+}
+
+TEST_F(Module, TomcatsOwnInitializersAreLeftOut) {
+  const Entries embedded = {{initializers, "org.apache.tomcat.websocket.server.WsSci"}};
+  EXPECT_THAT(assemble({{"WEB-INF/lib/embed.jar", zip_of(embedded)}}).initializers, ElementsAre());
+}
+
+TEST_F(Module, ContextXmlIsHonouredOrNamed) {
+  const WebModule module = assemble({{"META-INF/context.xml", R"(<Context path="/x" sessionCookieName="ID">
+      <Parameter name="soft" value="context"/><Parameter name="hard" value="context" override="false"/>
+      <CookieProcessor sameSiteCookies="lax"/><Valve/></Context>)"},
+                                     {"WEB-INF/web.xml", R"(<web-app>
+      <context-param><param-name>soft</param-name><param-value>web</param-value></context-param>
+      <context-param><param-name>hard</param-name><param-value>web</param-value></context-param>
+      <resource-ref><res-ref-name>jdbc/a</res-ref-name><res-type>javax.sql.DataSource</res-type></resource-ref>
+      </web-app>)"}});
+  EXPECT_THAT(module.descriptor.context_parameters, ElementsAre(Pair("hard", "context"), Pair("soft", "web")));
+  EXPECT_EQ(module.descriptor.session_cookie_name, "ID");
+  EXPECT_THAT(module.descriptor.session_cookie_attributes, ElementsAre(Pair("SameSite", "lax")));
+  EXPECT_THAT(module.descriptor.warnings, ElementsAre(HasSubstr("reference jdbc/a"), HasSubstr(": path, <Valve>")));
+  EXPECT_THAT(refusal_of({{"META-INF/context.xml", "<Context>\n<Resource/></Context>"}}),
+              is_refused(DeployError::Kind::bad_bundle, "context.xml, line 2: <Resource> needs a name"));
+}
+
+TEST_F(Module, AJarIsSurveyedOnceForAllWhoHaveItOpen) {
+  const WebModule module = assemble({library()});
+  std::filesystem::create_hard_link(folder_.path() / "WEB-INF/lib/a.jar", folder_.path() / "link.jar");
+  loaders::ClassPath other;
+  other.add_jars(folder_.path(), "other");
+  InflationBudget nothing(0);
+  EXPECT_FALSE(survey(other, nothing).at(0)->classes.empty());
 }
 
 TEST_F(Module, ABrokenJarOrFragmentIsNamed) {
@@ -154,14 +200,12 @@ TEST_F(Module, JarsThatInflatePastTheLimitAreRefused) {
 }
 
 TEST_F(Module, ResourcesOfJarsFillTheGapsAndStayInside) {
-  const WebModule module = assemble({{"own.txt", "own"},
-                                     {"page.jsp", ""},
-                                     library({{"META-INF/resources/own.txt", "jar"},
-                                              {"META-INF/resources/own.txt/below", "jar"},
-                                              {"META-INF/resources/js/a.js", "jar"}})});
+  assemble({{"own.txt", "own"},
+            library({{"META-INF/resources/own.txt", "jar"},
+                     {"META-INF/resources/own.txt/below", "jar"},
+                     {"META-INF/resources/js/a.js", "jar"}})});
   EXPECT_EQ(contents_of(folder_.path() / "own.txt"), "own");
   EXPECT_EQ(contents_of(folder_.path() / "js/a.js"), "jar");
-  EXPECT_THAT(module.descriptor.warnings, Contains(HasSubstr("page.jsp")));
   EXPECT_THAT(refusal_of({library({{"META-INF/resources/../../out.txt", ""}})}),
               is_refused(DeployError::Kind::bad_bundle, "out.txt in WEB-INF/lib/a.jar leads outside"));
 }

@@ -28,6 +28,7 @@ TEST(DelegationPolicy, TheContainersApisStayWithTheParent) {
   policy.except("jakarta.servlet.http", child_first);
   EXPECT_EQ(policy.order_for("jakarta/servlet/http/Cookie.class"), parent_first);
   EXPECT_EQ(policy.order_for("jakarta/servlet/jsp/jstl/core/Config.class"), child_first);
+  EXPECT_EQ(policy.order_for("org/apache/jasper/runtime/HttpJspBase.class"), parent_first);
   EXPECT_EQ(policy.order_for("jakarta/persistence/Entity.class"), child_first);
 }
 

@@ -63,13 +63,24 @@ class ClassLoading(SharedDaemon):
         self.assertEqual(self.ask("child", "new", "bad.Mark"), "ClassFormatError")
         self.assertEqual(self.ask("child", "parallel"), "true")
 
+    def test_other_bytes_under_the_same_names_are_other_classes(self):
+        # The jars agree in name, size and entries, and the third is the first again.
+        for app, text in (("left", "AAAA"), ("right", "BBBB"), ("third", "AAAA"), ("left", "BBBB"), ("right", "CCCC")):
+            self.daemon.deploy(app, site_war({"WEB-INF/lib/same.jar": library(text)}))
+            self.assertEqual([self.ask(app, "new", "lib.Mark"), self.ask(app, "version", "lib.Mark"),
+                              self.ask(app, "stream", NOTE), self.ask(app, "is-own", "lib.Mark")], [text] * 3 + ["true"])
+        self.assertEqual([self.ask(app, "new", "other.Mark") for app in ("left", "right", "third")],
+                         ["BBBB", "CCCC", "AAAA"])
+
     def test_an_undeployed_app_holds_no_file(self):
         def open_jars():
             return sum(link.resolve().name.startswith("own.jar")
                        for link in Path(f"/proc/{self.daemon.process.pid}/fd").iterdir())
 
         before = open_jars()
-        self.daemon.deploy("brief", self.war)
+        self.daemon.deploy("twin", self.war)
+        self.assertEqual(open_jars(), before)
+        self.daemon.deploy("brief", site_war({"WEB-INF/lib/own.jar": library("brief")}))
         self.ask("brief", "all", NOTE)
         self.assertGreater(open_jars(), before)
         self.daemon.admin("DELETE", "/apps/brief")

@@ -273,7 +273,7 @@ class Servlets(SharedDaemon):
     def test_private_files_and_page_sources_are_never_served(self):
         self.assertEqual(self.statuses("/WEB-INF/hidden.txt", "/web-inf/a.do", "/WEB-INF", "/page.jsp/", "/a.jsp"),
                          [404] * 5)
-        self.assertEqual(self.statuses("/page.jsp", "/page.jsp;a"), [501] * 2)
+        self.assertEqual([self.send(path).text for path in ("/page.jsp", "/page.jsp;a")], ["42"] * 2)
 
     def test_a_file_is_repeated_from_memory_only_briefly_and_never_past_a_filter(self):
         self.send("/do/write/news.txt?v=old")

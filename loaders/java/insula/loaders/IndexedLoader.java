@@ -10,12 +10,15 @@ import java.net.URLConnection;
 import java.nio.charset.StandardCharsets;
 import java.security.CodeSigner;
 import java.security.CodeSource;
+import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
 
@@ -37,8 +40,10 @@ public final class IndexedLoader extends URLClassLoader {
 
   private final long index;
   private final IndexedLoader parent;
+  private final Map<Class<?>, Object> services = new ConcurrentHashMap<>();
   // By position on the class path.
   private final URL[] locations;
+  private final ProtectionDomain[] domains;
   private final Manifest[] manifests;
 
   /** Folders among {@code files} end in a slash. */
@@ -48,6 +53,24 @@ public final class IndexedLoader extends URLClassLoader {
     this.parent = parent;
     locations = getURLs();
     manifests = new Manifest[files.length];
+    domains = new ProtectionDomain[files.length];
+    for (int i = 0; i < domains.length; i++) {
+      domains[i] = new ProtectionDomain(new CodeSource(locations[i], (CodeSigner[]) null), null, this, null);
+    }
+  }
+
+  /** The nearest one above the thread's context loader, or null. */
+  public static IndexedLoader ofCurrentThread() {
+    ClassLoader next = Thread.currentThread().getContextClassLoader();
+    while (next != null && !(next instanceof IndexedLoader)) {
+      next = next.getParent();
+    }
+    return (IndexedLoader) next;
+  }
+
+  /** What the container keeps for this loader's app, where code that has only the thread to go by can find it. */
+  public Map<Class<?>, Object> services() {
+    return services;
   }
 
   // --- Classes ---
@@ -112,16 +135,22 @@ public final class IndexedLoader extends URLClassLoader {
         return loaded;
       }
       try {
-        byte[] bytes = read(index, source, file);
-        if (bytes == null) {
-          return null;
-        }
-        definePackageOnce(packageOf(name), source);
-        return defineClass(name, bytes, 0, bytes.length, new CodeSource(locations[source], (CodeSigner[]) null));
+        return define(name, file, source);
       } catch (IOException unreadable) {
         throw new ClassNotFoundException(name, unreadable);
       }
     }
+  }
+
+  private Class<?> define(String name, String file, int source) throws IOException {
+    definePackageOnce(packageOf(name), source);
+    Class<?> defined = defineKnown(index, source, file, domains[source]);
+    byte[] bytes = defined == null ? read(index, source, file) : null;
+    if (bytes != null) {
+      defined = defineClass(name, bytes, 0, bytes.length, domains[source]);
+      makeKnown(index, source, file, defined);
+    }
+    return defined;
   }
 
   private void definePackageOnce(String name, int source) {
@@ -197,6 +226,17 @@ public final class IndexedLoader extends URLClassLoader {
       }
     }
     return Collections.enumeration(all);
+  }
+
+  /** This loader's own jars that have a file whose name starts and ends so. */
+  public List<URL> jarsWith(String prefix, String suffix) throws IOException {
+    List<URL> jars = new ArrayList<>();
+    for (int source = 0; source < locations.length; source++) {
+      if (isJar(source) && hasFile(index, source, prefix, suffix)) {
+        jars.add(locations[source]);
+      }
+    }
+    return jars;
   }
 
   /** The host closes the loader when the app stops; a library that closes "its" loader must not end the app. */
@@ -282,4 +322,11 @@ public final class IndexedLoader extends URLClassLoader {
 
   /** Null for a folder, and for a file too large to hold in memory. */
   private static native byte[] read(long index, int source, String name) throws IOException;
+
+  private static native boolean hasFile(long index, int source, String prefix, String suffix) throws IOException;
+
+  /** Null unless some loader has a class from that very file, which then need not be read (known_classes.h). */
+  private native Class<?> defineKnown(long index, int source, String file, ProtectionDomain domain);
+
+  private static native void makeKnown(long index, int source, String file, Class<?> defined);
 }

@@ -23,7 +23,6 @@ import java.util.Enumeration;
 import java.util.EventListener;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -33,7 +32,6 @@ import java.util.concurrent.ConcurrentHashMap;
 /** The face that a WebApp shows to its own code (Servlet 6.1, 4). */
 public final class AppContext implements ServletContext {
   final JspConfig jspConfig = new JspConfig();
-  final List<EnvEntry> environment = new ArrayList<>();
 
   private final WebApp app;
   private final Map<String, Object> attributes = new ConcurrentHashMap<>();
@@ -53,16 +51,6 @@ public final class AppContext implements ServletContext {
     this.displayName = displayName;
     effectiveMajorVersion = majorVersion;
     effectiveMinorVersion = minorVersion;
-  }
-
-  /** For JSP and WebSocket, whose objects are managed like servlets. */
-  public Instances instances() {
-    return app.instances;
-  }
-
-  /** For JNDI. */
-  public List<EnvEntry> environment() {
-    return Collections.unmodifiableList(environment);
   }
 
   // --- Identity ---

@@ -1,7 +1,6 @@
 package insula.servlet;
 
 import insula.servlet.files.DefaultServlet;
-import insula.servlet.files.JspPlaceholder;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -71,11 +70,12 @@ final class Components {
   /** A servlet that is one page. */
   void definePage(ManagedServlet servlet, String file) {
     definePages(servlet);
-    servlet.setInitParameter(JspPlaceholder.FILE_PARAMETER, file);
+    servlet.setInitParameter("jspFile", file);
   }
 
-  private void definePages(ManagedServlet servlet) {
-    servlet.define(new JspPlaceholder(app.root));
+  /** By name, so that Jasper is not loaded before the first page. */
+  private static void definePages(ManagedServlet servlet) {
+    servlet.define("insula.jsp.PageServlet");
   }
 
   List<ManagedServlet> inStartupOrder() {

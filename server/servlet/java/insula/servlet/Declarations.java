@@ -125,8 +125,9 @@ final class Declarations {
     }
   }
 
-  void envEntry(String name, String type, boolean hasValue, String value, String lookupName) {
-    app.context.environment.add(new EnvEntry(name, orNull(type), hasValue ? value : null, orNull(lookupName)));
+  /** Each attribute's name is followed by its value. */
+  void resource(String name, String[] attributes) {
+    app.services.bind(name, attributes);
   }
 
   void injectionTarget(String classAndProperty, String name) {

@@ -73,6 +73,7 @@ final class Lifecycle {
       }
     }
     app.instances.destroyRemaining();
+    app.services.close();
   }
 
   private void runInitializers() throws Exception {

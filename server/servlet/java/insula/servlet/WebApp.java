@@ -37,6 +37,7 @@ final class WebApp {
   final Map<String, String> localeEncodings = new HashMap<>();
   final Components components = new Components(this);
   final Instances instances = new Instances(this);
+  final Services services;
   final AppContext context;
   final Lifecycle lifecycle = new Lifecycle(this);
   /** The asynchronous and the upgraded calls, by the id of their exchange. */
@@ -49,6 +50,7 @@ final class WebApp {
     this.loader = loader;
     this.root = new WebRoot(folder);
     this.tempFolder = new File(tempFolder);
+    this.services = new Services(this, name);
     this.context = new AppContext(this);
   }
 

@@ -1,0 +1,123 @@
+#include "deploy/descriptor/environment.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "deploy/descriptor/xml_element.h"
+
+namespace insula::descriptor {
+namespace {
+
+std::string relative_name(std::string_view name) {
+  constexpr std::string_view environment = "java:comp/env/";
+  return std::string(name.starts_with(environment) ? name.substr(environment.size()) : name);
+}
+
+bool is_false(std::string_view flag) { return boost::iequals(flag, "false"); }
+
+class ContextReader {
+ public:
+  ContextReader(JndiEntries& entries, Descriptor& app) : entries_(entries), app_(app) {}
+
+  void read(const XmlFile& file) {
+    const XmlElement context = file.root();
+    if (context.name() != "Context") context.reject(fmt::format("<{}> should be <Context>", context.name()));
+    for (const auto& [name, value] : context.attributes()) read_attribute(name, value);
+    for (const XmlElement& child : context.children()) read_child(child);
+    if (ignored_.empty()) return;
+    app_.warnings.insert(fmt::format("these have no effect in {}: {}", file.origin(), fmt::join(ignored_, ", ")));
+  }
+
+ private:
+  void read_attribute(const std::string& name, const std::string& value) {
+    if (name == "sessionCookieName") {
+      app_.session_cookie_name = value;
+    } else if (name == "sessionCookiePath") {
+      app_.session_cookie_attributes["Path"] = value;
+    } else if (name == "sessionCookieDomain") {
+      app_.session_cookie_attributes["Domain"] = value;
+    } else if (name == "cookies" && is_false(value)) {
+      app_.session_tracking = {"URL"};
+    } else if ((name != "cookies" && name != "useHttpOnly") || is_false(value)) {
+      ignored_.push_back(name);
+    }
+  }
+
+  void read_child(const XmlElement& element) {
+    const std::string_view kind = element.name();
+    const bool yields_to_web_xml = !is_false(element.attribute("override"));
+    if (kind == "Parameter") {
+      if (!yields_to_web_xml) app_.context_parameters.erase(name_of(element));
+      app_.context_parameters.emplace(name_of(element), element.attribute("value"));
+    } else if (kind == "Environment") {
+      if (!yields_to_web_xml || !entries_[name_of(element)].contains("value")) read_resource(element);
+    } else if (kind == "Resource") {
+      read_resource(element);
+    } else if (kind == "ResourceLink") {
+      // Tomcat's global resources are the configuration's entries here.
+      const std::string global = relative_name(element.attribute("global"));
+      if (global != name_of(element)) entries_[name_of(element)]["lookupName"] = "java:comp/env/" + global;
+    } else if (kind == "CookieProcessor" && !element.attribute("sameSiteCookies").empty()) {
+      const std::string_view policy = element.attribute("sameSiteCookies");
+      if (!boost::iequals(policy, "unset")) app_.session_cookie_attributes.emplace("SameSite", policy);
+    } else {
+      ignored_.push_back(fmt::format("<{}>", kind));
+    }
+  }
+
+  void read_resource(const XmlElement& element) {
+    TextMap attributes = element.attributes();
+    for (const char* each : {"name", "auth", "scope", "description", "override", "singleton"}) attributes.erase(each);
+    TextMap& entry = entries_[name_of(element)];
+    attributes.merge(entry);
+    entry = std::move(attributes);
+  }
+
+  static std::string name_of(const XmlElement& element) {
+    if (element.attribute("name").empty()) element.reject(fmt::format("<{}> needs a name", element.name()));
+    return relative_name(element.attribute("name"));
+  }
+
+  JndiEntries& entries_;
+  Descriptor& app_;
+  Names ignored_;
+};
+
+// A reference that gives no more than a type waits for somebody to say what it refers to.
+bool is_bare_reference(const TextMap& entry) { return entry.size() == entry.count("type"); }
+
+}  // namespace
+
+JndiEntries read_environment(std::string_view context_xml, const JndiEntries& configured, Descriptor& app) {
+  JndiEntries entries;
+  for (const EnvEntry& each : app.environment) {
+    TextMap& entry = entries[each.name];
+    if (!each.type.empty()) entry["type"] = each.type;
+    if (each.value) entry["value"] = *each.value;
+    if (!each.lookup_name.empty()) entry["lookupName"] = each.lookup_name;
+  }
+  if (!context_xml.empty()) ContextReader(entries, app).read(XmlFile(context_xml, "META-INF/context.xml"));
+  for (const auto& [name, attributes] : configured) {
+    TextMap& entry = entries[relative_name(name)];
+    entry.erase("lookupName");
+    for (const auto& [key, value] : attributes) entry[key] = value;
+  }
+
+  for (const auto& [name, entry] : entries) {
+    if (!is_bare_reference(entry) || !entry.contains("type") || entry.at("type").starts_with("java.lang.")) continue;
+    app.warnings.insert(
+        fmt::format("nothing is bound to the resource reference {}; declare it under jndi in the app's "
+                    "configuration, or in META-INF/context.xml",
+                    name));
+  }
+  std::erase_if(entries, [](const auto& each) { return is_bare_reference(each.second); });
+  for (auto& [name, entry] : entries) {
+    const bool is_pool = entry.contains("url") || entry.contains("jdbcUrl");
+    entry.emplace("type", is_pool ? "javax.sql.DataSource" : "java.lang.String");
+  }
+  return entries;
+}
+
+}  // namespace insula::descriptor

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+
+namespace insula::loaders {
+
+// The VM's images of the classes that some loader has defined from one jar, by file name. Another loader of the same
+// jar defines its classes from them, without reading the jar. They are held weakly, and go with their last class.
+class KnownClasses {
+ public:
+  using Image = std::shared_ptr<const void>;
+
+  Image find(const std::string& file) const {
+    const std::lock_guard lock(mutex_);
+    const auto known = images_.find(file);
+    return known == images_.end() ? nullptr : known->second.lock();
+  }
+
+  void add(const std::string& file, const Image::weak_type& image) const {
+    const std::lock_guard lock(mutex_);
+    images_[file] = image;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::unordered_map<std::string, Image::weak_type> images_;
+};
+
+}  // namespace insula::loaders

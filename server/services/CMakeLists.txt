@@ -1,0 +1,1 @@
+insula_jar(services java USES loaders LIBRARIES ${INSULA_SERVICE_JARS})

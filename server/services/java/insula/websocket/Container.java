@@ -1,0 +1,186 @@
+package insula.websocket;
+
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import jakarta.websocket.ClientEndpointConfig;
+import jakarta.websocket.DeploymentException;
+import jakarta.websocket.Endpoint;
+import jakarta.websocket.Extension;
+import jakarta.websocket.Session;
+import jakarta.websocket.server.ServerContainer;
+import jakarta.websocket.server.ServerEndpointConfig;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Map;
+import java.util.Set;
+import org.glassfish.tyrus.client.ClientManager;
+import org.glassfish.tyrus.container.jdk.client.JdkClientContainer;
+import org.glassfish.tyrus.core.BaseContainer;
+import org.glassfish.tyrus.core.TyrusWebSocketEngine;
+
+/** One app's endpoints, on Tyrus's protocol engine. It starts no thread until a connection needs one. */
+final class Container extends BaseContainer implements ServerContainer {
+  private static final int DEFAULT_MESSAGE_LIMIT = 4 << 20;
+  private static final int LONGEST_FRAME_HEADER = 14;
+
+  final Logins logins = new Logins();
+  private final String contextPath;
+  private volatile TyrusWebSocketEngine engine;
+  private ClientManager client;
+  private volatile int textLimit;
+  private volatile int binaryLimit;
+  private volatile long idleTimeout;
+  private volatile long sendTimeout;
+
+  Container(ServletContext context) {
+    contextPath = context.getContextPath();
+    textLimit = limit(context, "org.apache.tomcat.websocket.textBufferSize");
+    binaryLimit = limit(context, "org.apache.tomcat.websocket.binaryBufferSize");
+  }
+
+  private static int limit(ServletContext context, String parameter) {
+    String given = context.getInitParameter(parameter);
+    return given == null ? DEFAULT_MESSAGE_LIMIT : Integer.parseInt(given.strip());
+  }
+
+  // --- Serving ---
+
+  @Override
+  public void addEndpoint(Class<?> annotated) throws DeploymentException {
+    engine().register(annotated, contextPath);
+  }
+
+  @Override
+  public void addEndpoint(ServerEndpointConfig config) throws DeploymentException {
+    engine().register(new PlacedEndpoint(config, config.getPath(), frameLimit()), contextPath);
+  }
+
+  /** False if no endpoint has the request's path. */
+  boolean upgrade(HttpServletRequest request, HttpServletResponse response) throws IOException, ServletException {
+    return engine != null && upgrade(engine, request, response, Map.of());
+  }
+
+  @Override
+  public void upgradeHttpToWebSocket(Object request, Object response, ServerEndpointConfig config,
+      Map<String, String> pathParameters) throws IOException, DeploymentException {
+    HttpServletRequest http = (HttpServletRequest) request;
+    TyrusWebSocketEngine single = newEngine();
+    single.register(new PlacedEndpoint(config, Handshake.pathOf(http), frameLimit()), "");
+    try {
+      if (!upgrade(single, http, (HttpServletResponse) response, pathParameters)) {
+        throw new DeploymentException("No endpoint can have the path " + Handshake.pathOf(http));
+      }
+    } catch (ServletException failure) {
+      throw new DeploymentException(failure.getMessage(), failure);
+    }
+  }
+
+  @SuppressWarnings("deprecation") // the only way to follow limits that are set after the first endpoint is added
+  private boolean upgrade(TyrusWebSocketEngine endpoints, HttpServletRequest request, HttpServletResponse response,
+      Map<String, String> pathParameters) throws IOException, ServletException {
+    endpoints.setIncomingBufferSize(frameLimit());
+    return new Handshake(request, pathParameters).answer(endpoints, this, response);
+  }
+
+  private synchronized TyrusWebSocketEngine engine() {
+    if (engine == null) {
+      engine = newEngine();
+    }
+    return engine;
+  }
+
+  private TyrusWebSocketEngine newEngine() {
+    return TyrusWebSocketEngine.builder(this).incomingBufferSize(frameLimit()).build();
+  }
+
+  /** Never below the default, since an endpoint may raise the limit of its own session. */
+  private int frameLimit() {
+    int message = Math.max(DEFAULT_MESSAGE_LIMIT, Math.max(textLimit, binaryLimit));
+    return (int) Math.min((long) message + LONGEST_FRAME_HEADER, Integer.MAX_VALUE);
+  }
+
+  // --- Connecting ---
+
+  @Override
+  public Session connectToServer(Object annotated, URI path) throws DeploymentException, IOException {
+    return client().connectToServer(annotated, path);
+  }
+
+  @Override
+  public Session connectToServer(Class<?> annotated, URI path) throws DeploymentException, IOException {
+    return client().connectToServer(annotated, path);
+  }
+
+  @Override
+  public Session connectToServer(Endpoint endpoint, ClientEndpointConfig config, URI path)
+      throws DeploymentException, IOException {
+    return client().connectToServer(endpoint, config, path);
+  }
+
+  @Override
+  public Session connectToServer(Class<? extends Endpoint> endpoint, ClientEndpointConfig config, URI path)
+      throws DeploymentException, IOException {
+    return client().connectToServer(endpoint, config, path);
+  }
+
+  private synchronized ClientManager client() {
+    if (client == null) {
+      client = ClientManager.createClient(JdkClientContainer.class.getName(), this);
+    }
+    return client;
+  }
+
+  // --- Defaults ---
+
+  @Override
+  public int getDefaultMaxTextMessageBufferSize() {
+    return textLimit;
+  }
+
+  @Override
+  public void setDefaultMaxTextMessageBufferSize(int limit) {
+    textLimit = limit;
+  }
+
+  @Override
+  public int getDefaultMaxBinaryMessageBufferSize() {
+    return binaryLimit;
+  }
+
+  @Override
+  public void setDefaultMaxBinaryMessageBufferSize(int limit) {
+    binaryLimit = limit;
+  }
+
+  @Override
+  public long getDefaultMaxSessionIdleTimeout() {
+    return idleTimeout;
+  }
+
+  @Override
+  public void setDefaultMaxSessionIdleTimeout(long millis) {
+    idleTimeout = millis;
+  }
+
+  @Override
+  public long getDefaultAsyncSendTimeout() {
+    return sendTimeout;
+  }
+
+  @Override
+  public void setAsyncSendTimeout(long millis) {
+    sendTimeout = millis;
+  }
+
+  @Override
+  public Set<Extension> getInstalledExtensions() {
+    return Set.of();
+  }
+
+  @Override
+  public Map<String, Object> getProperties() {
+    return Map.of();
+  }
+}

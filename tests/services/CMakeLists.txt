@@ -1,0 +1,2 @@
+insula_war(services_extras app)
+insula_daemon_tests(services)

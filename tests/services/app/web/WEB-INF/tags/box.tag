@@ -1,0 +1,1 @@
+<%@ attribute name="title" %>[${title}: <jsp:doBody/>]

@@ -1,0 +1,12 @@
+<web-app>
+  <env-entry>
+    <env-entry-name>greeting</env-entry-name>
+    <env-entry-type>java.lang.String</env-entry-type>
+    <env-entry-value>hello</env-entry-value>
+  </env-entry>
+  <env-entry>
+    <env-entry-name>limits/retries</env-entry-name>
+    <env-entry-type>java.lang.Integer</env-entry-type>
+    <env-entry-value>3</env-entry-value>
+  </env-entry>
+</web-app>

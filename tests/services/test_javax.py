@@ -1,0 +1,33 @@
+"""Apps for javax.servlet."""
+
+from extras_app import ExtrasTest, built_entries, pack
+
+CONSTANT_SIZES = {3: 4, 4: 4, 7: 2, 8: 2, 9: 4, 10: 4, 11: 4, 12: 4, 15: 3, 16: 2, 18: 4}
+
+
+def for_javax(class_file):
+    at, rewritten = 10, class_file[:10]
+    for _ in range(int.from_bytes(class_file[8:10], "big") - 1):
+        if class_file[at] == 1:
+            end = at + 3 + int.from_bytes(class_file[at + 1:at + 3], "big")
+            text = class_file[at + 3:end].replace(b"jakarta/", b"javax/")
+            rewritten += b"\1" + len(text).to_bytes(2, "big") + text
+        else:
+            end = at + 1 + CONSTANT_SIZES[class_file[at]]
+            rewritten += class_file[at:end]
+        at = end
+    return rewritten + class_file[at:]
+
+
+class Javax(ExtrasTest):
+    def test_an_app_is_converted_once(self):
+        daemon = self.start_daemon()
+        built = built_entries()
+        servlet = for_javax(built["WEB-INF/classes/extras/Lookup.class"])
+        war = pack({"WEB-INF/web.xml": built["WEB-INF/web.xml"], "notes.html": b"nothing to convert",
+                    "WEB-INF/lib/old.jar": pack({"extras/Lookup.class": servlet}),
+                    "WEB-INF/classes/META-INF/services/javax.servlet.Filter": b""})
+        for name, cached in (("old", 0), ("again", 2)):
+            daemon.deploy(name, war)
+            self.assertEqual(daemon.get(f"/{name}/lookup?name=java:comp/env/greeting").text, "String hello")
+            self.await_log(f"converted from javax to jakarta: 2 files, {cached} of them as before")

@@ -1,0 +1,34 @@
+"""JSP, EL and tag libraries."""
+
+from extras_app import ExtrasTest, extras_war, pack
+
+TAG_LIBRARY = """<taglib version="2.0"><tlib-version>1</tlib-version><short-name>x</short-name><uri>urn:extras</uri>{}
+  <tag><name>greet</name><tag-class>extras.Greet</tag-class><body-content>empty</body-content>
+    <attribute><name>name</name><rtexprvalue>true</rtexprvalue></attribute></tag></taglib>"""
+
+
+def war(listener=""):
+    return extras_war({"WEB-INF/lib/tags.jar": pack({"META-INF/x.tld": TAG_LIBRARY.format(listener).encode()})})
+
+
+class Pages(ExtrasTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.start_daemon(vm={"heap": "128m", "options": ["-verbose:class"]})
+
+    def test_a_page_is_compiled_on_demand_and_unloaded_with_its_app(self):
+        self.daemon.deploy("lazy", war())
+        self.assertNotIn("org.apache.jasper", self.daemon.log())
+        self.assertEqual(self.daemon.get("/lazy/").text.strip(), "[14: hello Zoë]")
+        self.assertIn("org.apache.jasper", self.daemon.log())
+        self.assertEqual([self.daemon.get("/lazy/" + path).status for path in ("absent.jsp", "index.jsp/")], [404, 404])
+
+        broken = self.daemon.get("/lazy/broken.jsp")
+        self.assertEqual(broken.status, 500)
+        self.assertNotIn("secret", broken.text)
+        self.await_log("cannot convert from String to int")
+        self.assert_unloads("lazy")
+
+    def test_the_listener_of_a_tag_library_runs_at_the_start(self):
+        self.daemon.deploy("eager", war("<listener><listener-class>extras.Ear</listener-class></listener>"))
+        self.await_log("the tag library's listener ran")

@@ -1,0 +1,88 @@
+"""Jakarta WebSocket, as a client sees it."""
+
+import http.client
+import random
+
+from extras_app import ExtrasTest, extras_war
+
+CONTINUATION, TEXT, BINARY, CLOSE, PING, PONG = 0, 1, 2, 8, 9, 10
+KEY = "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
+
+
+class Client:
+    def __init__(self, test, path, fields=KEY):
+        self.wire = test.daemon.connect(test.daemon.port)
+        self.wire.sendall(f"GET {path} HTTP/1.1\r\nHost: test\r\nConnection: keep-alive, Upgrade\r\nUpgrade: websocket\r\n"
+                          f"Sec-WebSocket-Version: 13\r\n{fields}\r\n".encode())
+        self.incoming = self.wire.makefile("rb")
+        test.addCleanup(self.incoming.close)
+        self.status = int(self.incoming.readline().split()[1])
+        self.headers = http.client.parse_headers(self.incoming)
+
+    def send(self, kind, data, final=True, size=None):
+        size = len(data) if size is None else size
+        length = bytes([0x80 | size]) if size < 126 else b"\xff" + size.to_bytes(8, "big")
+        self.wire.sendall(bytes([final << 7 | kind]) + length + bytes(4) + data)
+
+    def receive(self):
+        first, size = self.incoming.read(2)
+        if size >= 126:
+            size = int.from_bytes(self.incoming.read(2 if size == 126 else 8), "big")
+        return first & 15, self.incoming.read(size)
+
+    def close_code(self):
+        kind, data = self.receive()
+        return (kind, int.from_bytes(data[:2], "big"), self.incoming.read())
+
+
+class WebSocket(ExtrasTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.start_daemon(app_defaults={"redeploy": {"drain_time": "100ms"}}).deploy("chat", extras_war())
+
+    def join(self, room, app="chat"):
+        client = Client(self, f"/{app}/room/{room}")
+        self.assertEqual(client.receive(), (TEXT, b"hello " + room.encode()))
+        return client
+
+    def test_the_handshake(self):
+        client = Client(self, "/chat/room/caf%C3%A9?q={|}", KEY + "Sec-WebSocket-Protocol: other, chat\r\n")
+        self.assertEqual((client.status, client.headers["Sec-WebSocket-Protocol"]), (101, "chat"))
+        self.assertEqual(client.receive(), (TEXT, "hello café".encode()))
+        self.assertEqual(Client(self, "/chat/room/a", "").status, 400)
+        self.assertEqual(Client(self, "/chat/nowhere").status, 404)
+
+    def test_messages_in_pieces_and_a_close(self):
+        client = self.join("pieces")
+        client.send(TEXT, b"in ", final=False)
+        client.send(PING, b"?")
+        client.send(CONTINUATION, b"two")
+        self.assertEqual([client.receive(), client.receive()], [(PONG, b"?"), (TEXT, b"IN TWO")])
+        data = random.Random(1).randbytes(1 << 20)
+        client.send(BINARY, data)
+        self.assertEqual(client.receive(), (BINARY, data))
+        client.send(CLOSE, (1000).to_bytes(2, "big"))
+        self.assertEqual(client.close_code(), (CLOSE, 1000, b""))
+        self.await_log("pieces closed with 1000")
+
+    def test_bad_messages_end_the_connection_with_their_code(self):
+        for kind, data, code in ((TEXT, b"\xff", 1007), (3, b"", 1002), (BINARY, bytes((1 << 20) + 1), 1009)):
+            client = self.join("bad")
+            client.send(kind, data)
+            self.assertEqual(client.close_code(), (CLOSE, code, b""))
+
+    def test_a_client_that_vanishes_is_reported(self):
+        client = self.join("vanishing")
+        client.incoming.close()
+        client.wire.close()
+        self.await_log("vanishing closed with 1006")
+
+    def test_an_app_can_be_a_client(self):
+        self.assertEqual(self.daemon.get("/chat/call").text, "hello caller true")
+
+    def test_the_end_of_the_drain_time_says_going_away(self):
+        self.daemon.deploy("brief", extras_war())
+        client = self.join("last", "brief")
+        self.assert_unloads("brief")
+        self.assertEqual(client.close_code(), (CLOSE, 1001, b""))
+        self.await_log("last closed with 1001")
