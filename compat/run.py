@@ -1,6 +1,7 @@
 """Runs published suites and programs on Insula and on HotSpot, and lists every difference.
 
 A case passes on Insula if its outcome is the one on HotSpot. Cases that fail on HotSpot are left out.
+The web apps of web_apps.py are suites too, and run on the daemon alone.
 """
 
 from __future__ import annotations
@@ -18,6 +19,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+from web_apps import APPS, try_app
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE.parent / "build"
@@ -183,13 +186,15 @@ def compare(suite: str, java_home: Path) -> tuple[int, int]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev compat", description=__doc__)
-    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"by default all of: {', '.join(SUITES)}")
-    suites = parser.parse_args().suites or list(SUITES)
-    if unknown := set(suites) - set(SUITES):
+    names = [*APPS, *SUITES]
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"by default all of: {', '.join(names)}")
+    suites = parser.parse_args().suites or names
+    if unknown := set(suites) - set(names):
         parser.error(f"no such suite: {', '.join(sorted(unknown))}")
     java_home = Path(re.findall(r"^INSULA_JAVA_HOME:PATH=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)[0])
-    prepare(java_home)
-    passed, failed = map(sum, zip(*(compare(suite, java_home) for suite in suites)))
+    if set(suites) & set(SUITES):
+        prepare(java_home)
+    passed, failed = map(sum, zip(*(try_app(suite) if suite in APPS else compare(suite, java_home) for suite in suites)))
     print(f"{passed} passed, {failed} failed")
     return 1 if failed else 0
 
