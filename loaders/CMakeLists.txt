@@ -1,4 +1,4 @@
-insula_library(. USES insula_vm_api)
+insula_library(. USES jvm)
 target_link_libraries(insula_loaders PRIVATE Boost::headers fmt::fmt libzip::zip)
 
 insula_jar(loaders java)
