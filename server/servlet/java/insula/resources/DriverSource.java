@@ -10,7 +10,19 @@ import java.util.logging.Logger;
 import javax.sql.DataSource;
 
 /** The connections that a pool pools. Their time limits and their log are the driver's own. */
-record DriverSource(Driver driver, String url, Properties properties) implements DataSource {
+final class DriverSource implements DataSource {
+  private final Driver driver;
+  private final String url;
+  private final Properties properties;
+  /** The pool reads this back, as how long to wait for a connection that is being made when it closes. */
+  private volatile int loginTimeout;
+
+  DriverSource(Driver driver, String url, Properties properties) {
+    this.driver = driver;
+    this.url = url;
+    this.properties = properties;
+  }
+
   @Override
   public Connection getConnection() throws SQLException {
     return getConnection(null, null);
@@ -42,11 +54,13 @@ record DriverSource(Driver driver, String url, Properties properties) implements
 
   @Override
   public int getLoginTimeout() {
-    return 0;
+    return loginTimeout;
   }
 
   @Override
-  public void setLoginTimeout(int ignored) {}
+  public void setLoginTimeout(int seconds) {
+    loginTimeout = seconds;
+  }
 
   @Override
   public Logger getParentLogger() throws SQLFeatureNotSupportedException {
@@ -61,11 +75,5 @@ record DriverSource(Driver driver, String url, Properties properties) implements
   @Override
   public <T> T unwrap(Class<T> type) throws SQLException {
     throw new SQLException("The DataSource wraps no " + type.getName());
-  }
-
-  /** The url and the properties may hold a password. */
-  @Override
-  public String toString() {
-    return driver.getClass().getName();
   }
 }
