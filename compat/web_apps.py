@@ -190,17 +190,19 @@ def cycle(daemon: Daemon, app: App, war: bytes) -> str:
               f"{' '.join(f'{level / MB:.1f}' for level in levels)} MB, then {settled_metaspace(daemon) / MB:.1f}")
     if levels[-1] - levels[1] > MAX_GROWTH:
         raise AssertionError(f"Metaspace grows: {report}")
+    if pinned := re.findall(r".*did not unload by itself.*", daemon.log()):
+        raise AssertionError(f"{pinned[0]}\n  {report}")
     return report
 
 
 def try_app(name: str) -> tuple[int, int]:
-    """Prints the outcome, and returns how many cases passed and failed. The daemon's log is kept beside the app."""
+    """Prints the outcome, and returns how many cases passed and failed. The logs are kept beside the app."""
     app, folder, owner = APPS[name], WORK / name, unittest.TestCase()
     war = app.make_war(folder).read_bytes()
     try:
         with app.surroundings() as config:
             daemon = Daemon(owner, **config)
-            owner.addCleanup(shutil.copy, daemon.home / "log", folder)
+            owner.addCleanup(lambda: [shutil.copy(log, folder) for log in daemon.home.rglob("*log") if log.is_file()])
             print(f"{name}: {cycle(daemon.start(), app, war)}", flush=True)
         return 1, 0
     except (AssertionError, OSError) as failure:

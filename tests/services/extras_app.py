@@ -36,10 +36,14 @@ class ExtrasTest(unittest.TestCase):
         cls.daemon = Daemon(owner, **config).start()
         return cls.daemon
 
+    def log(self) -> str:
+        """The daemon's and the apps'."""
+        return self.daemon.log() + "".join(file.read_text() for file in self.daemon.home.glob("data/logs/*.log"))
+
     def await_log(self, text: str) -> None:
-        wait_until(lambda: text in self.daemon.log(), f"it logs {text}")
+        wait_until(lambda: text in self.log(), f"it logs {text}")
 
     def assert_unloads(self, name: str) -> None:
         self.daemon.admin("DELETE", f"/apps/{name}")
         self.await_log(f"{name} version 1 is unloaded")
-        self.assertNotIn("pinned", self.daemon.log())
+        self.assertNotIn("did not unload by itself", self.log())

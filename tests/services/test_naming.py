@@ -49,4 +49,4 @@ class Naming(ExtrasTest):
         self.assertIn("jdbc:paper:brief", self.look_up("brief", "java:comp/env/jdbc/main"))
         self.assert_unloads("brief")
         self.await_log("jdbc:paper:brief is closed")
-        self.assertNotIn("Timed-out", self.daemon.log())
+        self.assertNotIn("Timed-out", self.log())
