@@ -79,9 +79,28 @@ jint exchange_try_read(JNIEnv* env, jclass, jlong id, jbyteArray into) {
   });
 }
 
-void exchange_respond(JNIEnv* env, jclass, jlong id, jint status, jbyteArray fields, jlong length) {
+void set_head(JNIEnv* env, Exchange& exchange, jint status, jbyteArray fields, jint size, jlong length) {
+  thread_local std::string text;  // keeps its capacity
+  text.resize(size);
+  env->GetByteArrayRegion(fields, 0, size, reinterpret_cast<jbyte*>(text.data()));
+  exchange.respond(status, text, length < 0 ? std::nullopt : std::optional<std::uint64_t>(length));
+}
+
+void send_last(JNIEnv* env, Exchange& exchange, jbyteArray bytes, jint count, std::string_view trailers) {
+  write_in_pieces(
+      env, bytes, 0, count, [&](auto piece) { exchange.write(piece); },
+      [&](auto piece) { exchange.finish(piece, trailers); });
+}
+
+void exchange_respond(JNIEnv* env, jclass, jlong id, jint status, jbyteArray fields, jint fields_size, jlong length) {
+  transfer(env, id, [&](Exchange& exchange) { set_head(env, exchange, status, fields, fields_size, length); });
+}
+
+void exchange_respond_whole(JNIEnv* env, jclass, jlong id, jint status, jbyteArray fields, jint fields_size,
+                            jlong length, jbyteArray bytes, jint count) {
   transfer(env, id, [&](Exchange& exchange) {
-    exchange.respond(status, copy_of(env, fields), length < 0 ? std::nullopt : std::optional<std::uint64_t>(length));
+    set_head(env, exchange, status, fields, fields_size, length);
+    send_last(env, exchange, bytes, count, {});
   });
 }
 
@@ -101,12 +120,8 @@ jboolean exchange_try_write(JNIEnv* env, jclass, jlong id, jbyteArray bytes, jin
   });
 }
 
-void exchange_finish(JNIEnv* env, jclass, jlong id, jbyteArray bytes, jint length, jbyteArray trailers) {
-  transfer(env, id, [&](Exchange& exchange) {
-    write_in_pieces(
-        env, bytes, 0, length, [&](auto piece) { exchange.write(piece); },
-        [&](auto piece) { exchange.finish(piece, copy_of(env, trailers)); });
-  });
+void exchange_finish(JNIEnv* env, jclass, jlong id, jbyteArray bytes, jint count, jbyteArray trailers) {
+  transfer(env, id, [&](Exchange& exchange) { send_last(env, exchange, bytes, count, copy_of(env, trailers)); });
 }
 
 class ServedFile {
@@ -194,7 +209,8 @@ void register_exchange_natives(JNIEnv* env, const loaders::Loader& engine) {
                             jni::native("read", "(J[BII)I", exchange_read),
                             jni::native("tryRead", "(J[B)I", exchange_try_read),
                             jni::native("tryWrite", "(J[BII)Z", exchange_try_write),
-                            jni::native("respond", "(JI[BJ)V", exchange_respond),
+                            jni::native("respond", "(JI[BIJ)V", exchange_respond),
+                            jni::native("respondWhole", "(JI[BIJ[BI)V", exchange_respond_whole),
                             jni::native("write", "(J[BII)V", exchange_write),
                             jni::native("finish", "(J[BI[B)V", exchange_finish),
                             jni::native("finishWithFile", "(JLjava/lang/String;JJJ[B)V", exchange_finish_with_file),

@@ -9,7 +9,7 @@ from visitor import Visitor
 HASH = "$6$insula$jthKOA2shvL.8j9jUeOqgcLChmJWZ2M8r9FvlS1UwNw1mINher/Qvme6TiXKRd0zGoo9qrU9qoEOjyIUMTzeS1"
 OTHER_HASH = "$2y$04$insulainsulainsulainse5BiR0wRrqv0qhyEVl.12r78aDmpbjXC"
 USERS = {"ann": {"password_hash": HASH, "roles": ["staff"]}, "bob": {"password_hash": OTHER_HASH, "roles": ["other"]},
-         "eve": {"password_hash": HASH, "roles": "staff"}}
+         "eve": {"password_hash": HASH, "roles": "staff"}, "gus": {"password_hash": HASH, "roles": "guest"}}
 FORM_PAGES = ("<form-login-config><form-login-page>/login.txt</form-login-page>"
               "<form-error-page>/sorry.txt</form-error-page></form-login-config>")
 
@@ -47,7 +47,7 @@ class Logins(SharedDaemon):
 
     def test_roles_decide(self):
         paths = ("/echo/staff", "/guarded", "/echo/any-role", "/echo/any-user")
-        for user, statuses in (("ann", [200] * 4), ("bob", [403, 403, 403, 200])):
+        for user, statuses in (("ann", [200] * 4), ("gus", [403, 403, 200, 200]), ("bob", [403, 403, 403, 200])):
             self.assertEqual([self.send(path, Authorization=basic(user)).status for path in paths], statuses)
 
     def test_a_protected_file_is_never_repeated_to_the_next_client(self):

@@ -57,6 +57,10 @@ class Servlets(SharedDaemon):
     def test_a_listener_that_code_has_added_cannot_configure_the_app(self):
         self.assertEqual(self.events("restricted"), ["restricted/site"])
 
+    def test_a_missing_name_is_noticed_before_it_is_too_late_to_configure(self):
+        self.send("/do/nameless")
+        self.assertIn("/do/nameless failed: java.lang.NullPointerException", self.daemon.log())
+
     def test_logged_text_cannot_forge_an_entry(self):
         self.send("/do/log?v=first%0Aforged%1B")
         self.assertIn("first\n    forged\\x1b", self.daemon.log())
@@ -113,6 +117,12 @@ class Servlets(SharedDaemon):
             data = data.replace(b"--edge", b"--edgy")
             self.assertEqual(self.upload(data).text, f'thé a;"b".png {zlib.crc32(data)}')
         self.assertEqual(list(self.daemon.home.rglob("upload-*.tmp")), [])
+
+    def test_an_encoded_file_name_wins_unless_it_is_malformed(self):
+        for encoded, name in (("utf-8''th%C3%A9+.png", "thé+.png"), ("none''a", "plain")):
+            body = f'--e\r\nContent-Disposition: form-data; name=file; filename=plain; filename*={encoded}\r\n\r\n\r\n--e--'
+            self.assertEqual(self.send("/do/upload", body, Content_Type="multipart/form-data; boundary=e").text,
+                             f"null {name} 0")
 
     # Responses
 

@@ -202,8 +202,9 @@ public final class AppContext implements ServletContext {
 
   @Override
   public boolean setInitParameter(String name, String value) {
+    Objects.requireNonNull(name);
     app.lifecycle.checkConfigurable();
-    return parameters.putIfAbsent(Objects.requireNonNull(name), value) == null;
+    return parameters.putIfAbsent(name, value) == null;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package insula.servlet;
 
+import jakarta.annotation.security.DeclareRoles;
 import jakarta.servlet.MultipartConfigElement;
 import jakarta.servlet.Servlet;
 import jakarta.servlet.ServletConfig;
@@ -14,6 +15,7 @@ import jakarta.servlet.annotation.ServletSecurity;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -88,6 +90,8 @@ public final class ManagedServlet extends Component<Servlet> implements ServletR
       try {
         ServletSecurity annotation = type().getAnnotation(ServletSecurity.class);
         security = annotation == null ? null : new ServletSecurityElement(annotation);
+        DeclareRoles roles = type().getAnnotation(DeclareRoles.class);
+        app.constraints.declaredRoles.addAll(roles == null ? List.of() : List.of(roles.value()));
       } catch (ServletException unloadable) {
         app.host.error(this + " cannot serve", unloadable);
       }

@@ -320,7 +320,9 @@ public final class Request implements HttpServletRequest {
     while (owner.addedQuery == null && owner != original) {
       owner = owner.outer;
     }
-    if (owner.parameters == null) {
+    if (owner == original && owner.query == null && contentLength == 0) {
+      return Collections.emptyMap();
+    } else if (owner.parameters == null) {
       owner.parameters = collectParameters(owner);
     }
     return owner.parameters;

@@ -2,6 +2,7 @@ package insula.servlet;
 
 import insula.servlet.files.FileSink;
 import insula.servlet.http.Cookies;
+import insula.servlet.http.FieldLines;
 import insula.servlet.http.HttpDate;
 import insula.servlet.http.ResponseFields;
 import insula.servlet.http.Syntax;
@@ -25,6 +26,8 @@ public final class Response implements HttpServletResponse, FileSink {
   private static final String CONTENT_TYPE = "Content-Type";
   private static final String CONTENT_LENGTH = "Content-Length";
   private static final String SET_COOKIE = "Set-Cookie";
+
+  record ContentType(String mediaType, String encoding, String text) {}
 
   final ResponseBody body;
   /** How many includes are running; they cannot change the head (9.3). */
@@ -53,17 +56,17 @@ public final class Response implements HttpServletResponse, FileSink {
   }
 
   /** Every field but those that frame the body, as the exchange takes them. */
-  String headFields() {
-    StringBuilder out = new StringBuilder(128);
+  FieldLines headFields() {
+    FieldLines out = new FieldLines();
     if (mediaType != null) {
-      ResponseFields.append(out, CONTENT_TYPE, getContentType());
+      out.add(CONTENT_TYPE, getContentType());
     }
     fields.appendTo(out);
-    return out.toString();
+    return out;
   }
 
   /** Null if there are none. */
-  String trailerFields() {
+  FieldLines trailerFields() {
     Map<String, String> given = trailers == null ? null : trailers.get();
     if (given == null) {
       return null;
@@ -72,9 +75,9 @@ public final class Response implements HttpServletResponse, FileSink {
     for (Map.Entry<String, String> entry : given.entrySet()) {
       checked.add(entry.getKey(), entry.getValue());
     }
-    StringBuilder out = new StringBuilder();
+    FieldLines out = new FieldLines();
     checked.appendTo(out);
-    return out.toString();
+    return out;
   }
 
   /** Works within an include too, and outlasts a reset: without it the client would lose the session. */
@@ -225,8 +228,10 @@ public final class Response implements HttpServletResponse, FileSink {
 
   @Override
   public String getHeader(String name) {
-    List<String> values = getHeaders(name);
-    return values.isEmpty() ? null : values.get(0);
+    if (CONTENT_LENGTH.equalsIgnoreCase(name)) {
+      return body.declaredLength < 0 ? null : Long.toString(body.declaredLength);
+    }
+    return CONTENT_TYPE.equalsIgnoreCase(name) ? getContentType() : fields.first(name);
   }
 
   @Override
@@ -308,7 +313,14 @@ public final class Response implements HttpServletResponse, FileSink {
 
   @Override
   public String getContentType() {
-    return mediaType == null || encoding == null ? mediaType : mediaType + ";charset=" + encoding;
+    if (mediaType == null || encoding == null) {
+      return mediaType;
+    }
+    ContentType last = call.app.lastContentType;
+    if (last == null || !last.mediaType.equals(mediaType) || !last.encoding.equals(encoding)) {
+      call.app.lastContentType = last = new ContentType(mediaType, encoding, mediaType + ";charset=" + encoding);
+    }
+    return last.text;
   }
 
   @Override

@@ -209,8 +209,14 @@ public final class ResponseBody extends ServletOutputStream {
     // An empty answer to HEAD says nothing about the length of the answer to GET.
     boolean lengthIsKnown = count > 0 || !call.request.getMethod().equals("HEAD");
     int last = declaredLength >= 0 ? (int) Math.min(count, declaredLength - sent) : count;
+    long length = declaredLength < 0 && lengthIsKnown ? count : declaredLength;
     try {
-      sendHead(declaredLength < 0 && lengthIsKnown ? count : declaredLength);
+      if (!headSent && !outflow.hasListener() && response.getTrailerFields() == null) {
+        headSent = committed = true;
+        call.exchange.respondWhole(response.getStatus(), response.headFields(), length, buffer, last);
+        return;
+      }
+      sendHead(length);
       if (!outflow.hasListener() || callEnds && response.getTrailerFields() != null) {
         call.exchange.finish(buffer, last, response.trailerFields());
         return;

@@ -40,6 +40,8 @@ final class WebApp {
   final Services services;
   final AppContext context;
   final Lifecycle lifecycle = new Lifecycle(this);
+  /** Most responses have the type of the one before. Threads may race for it, as its fields are final. */
+  Response.ContentType lastContentType;
   /** The asynchronous and the upgraded calls, by the id of their exchange. */
   final Map<Long, Call> suspended = new ConcurrentHashMap<>();
 

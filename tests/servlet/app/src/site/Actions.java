@@ -45,6 +45,7 @@ public class Actions extends HttpServlet {
       case "authenticate" -> request.authenticate(response);
       case "sink" -> response.getWriter().print(request.getInputStream().transferTo(OutputStream.nullOutputStream()));
       case "source" -> source(Long.parseLong(value), response);
+      case "nameless" -> getServletContext().setInitParameter(null, "");
       case "parts" -> request.getParts();
       case "later" -> {
         if (request.getDispatcherType() == DispatcherType.FORWARD) {

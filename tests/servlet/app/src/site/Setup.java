@@ -1,5 +1,6 @@
 package site;
 
+import jakarta.annotation.security.DeclareRoles;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterRegistration;
@@ -23,6 +24,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public class Setup implements ServletContainerInitializer, ServletContextListener, HttpSessionListener {
   static final List<String> EVENTS = new CopyOnWriteArrayList<>();
 
+  @DeclareRoles("guest")
   @ServletSecurity(@HttpConstraint(rolesAllowed = "staff"))
   @SuppressWarnings("serial")
   public static class Guarded extends Echo {}

@@ -1,8 +1,7 @@
 package insula.servlet.http;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import java.io.IOException;
+import java.util.Arrays;
 
 /**
  * The server's side of one request (server/exchange.h). It is named by a number, so an app that keeps a response past
@@ -63,8 +62,13 @@ public final class Exchange {
   }
 
   /** Sets the head, which leaves with the first bytes. A negative length is an unknown one. */
-  public void respond(int status, String fields, long length) throws IOException {
-    respond(id, status, fields.getBytes(ISO_8859_1), length);
+  public void respond(int status, FieldLines fields, long length) throws IOException {
+    respond(id, status, fields.bytes, fields.size, length);
+  }
+
+  /** As respond and finish, in one crossing. */
+  public void respondWhole(int status, FieldLines fields, long length, byte[] bytes, int count) throws IOException {
+    respondWhole(id, status, fields.bytes, fields.size, length, bytes, count);
   }
 
   public void write(byte[] bytes, int offset, int length) throws IOException {
@@ -77,18 +81,17 @@ public final class Exchange {
   }
 
   /** Writes the last bytes; {@code trailers} may be null. */
-  public void finish(byte[] bytes, int length, String trailers) throws IOException {
-    finish(id, bytes, length, trailers == null ? null : trailers.getBytes(ISO_8859_1));
+  public void finish(byte[] bytes, int length, FieldLines trailers) throws IOException {
+    finish(id, bytes, length, copyOf(trailers));
   }
 
   /**
    * Sends a range of a file as the rest of the body. Given {@code fieldsToRepeat}, the server may answer the next
    * requests to {@code version} for this path by itself (recent_files.h).
    */
-  public void finishWithFile(String path, long offset, long length, long version, String fieldsToRepeat)
+  public void finishWithFile(String path, long offset, long length, long version, FieldLines fieldsToRepeat)
       throws IOException {
-    finishWithFile(
-        id, path, offset, length, version, fieldsToRepeat == null ? null : fieldsToRepeat.getBytes(ISO_8859_1));
+    finishWithFile(id, path, offset, length, version, copyOf(fieldsToRepeat));
   }
 
   public void abort() {
@@ -116,6 +119,10 @@ public final class Exchange {
     setTimeout(id, millis);
   }
 
+  private static byte[] copyOf(FieldLines lines) {
+    return lines == null ? null : Arrays.copyOf(lines.bytes, lines.size);
+  }
+
   private static native int read(long id, byte[] into, int offset, int length) throws IOException;
 
   private static native int tryRead(long id, byte[] into) throws IOException;
@@ -132,7 +139,11 @@ public final class Exchange {
 
   private static native long connectionId(long id);
 
-  private static native void respond(long id, int status, byte[] fields, long length) throws IOException;
+  private static native void respond(long id, int status, byte[] fields, int fieldsSize, long length)
+      throws IOException;
+
+  private static native void respondWhole(
+      long id, int status, byte[] fields, int fieldsSize, long length, byte[] bytes, int count) throws IOException;
 
   private static native void write(long id, byte[] bytes, int offset, int length) throws IOException;
 

@@ -70,7 +70,8 @@ public final class MultipartReader {
     for (String line : head.toString(charset).split("\n")) {
       int colon = line.indexOf(':');
       if (colon > 0) {
-        ResponseFields.append(fields, line.substring(0, colon).trim(), line.substring(colon + 1).trim());
+        fields.append(line.substring(0, colon).trim()).append(": ");
+        fields.append(line.substring(colon + 1).trim().replace('\r', ' ')).append("\r\n");
       }
     }
     return new RequestFields(fields.toString(), 0);

@@ -5,15 +5,15 @@ import java.util.List;
 
 /** Header or trailer fields, in the order in which they were added. */
 public final class ResponseFields {
-  private final List<String> names = new ArrayList<>();
-  private final List<String> values = new ArrayList<>();
+  /** Each name, and then its value. */
+  private final List<String> texts = new ArrayList<>();
 
   public void add(String name, String value) {
     if (!Syntax.isToken(name)) {
       throw new IllegalArgumentException("\"" + name + "\" is not a valid header name");
     }
-    names.add(name);
-    values.add(value);
+    texts.add(name);
+    texts.add(value);
   }
 
   public void set(String name, String value) {
@@ -23,48 +23,48 @@ public final class ResponseFields {
 
   /** Removes the fields of that name whose value starts with {@code prefix}. */
   public void remove(String name, String prefix) {
-    for (int i = names.size() - 1; i >= 0; i--) {
-      if (names.get(i).equalsIgnoreCase(name) && values.get(i).startsWith(prefix)) {
-        names.remove(i);
-        values.remove(i);
+    for (int i = texts.size() - 2; i >= 0; i -= 2) {
+      if (texts.get(i).equalsIgnoreCase(name) && texts.get(i + 1).startsWith(prefix)) {
+        texts.subList(i, i + 2).clear();
       }
     }
   }
 
   public void clear() {
-    names.clear();
-    values.clear();
+    texts.clear();
+  }
+
+  /** Or null. */
+  public String first(String name) {
+    for (int i = 0; i < texts.size(); i += 2) {
+      if (texts.get(i).equalsIgnoreCase(name)) {
+        return texts.get(i + 1);
+      }
+    }
+    return null;
   }
 
   public List<String> all(String name) {
     List<String> found = new ArrayList<>();
-    for (int i = 0; i < names.size(); i++) {
-      if (names.get(i).equalsIgnoreCase(name)) {
-        found.add(values.get(i));
+    for (int i = 0; i < texts.size(); i += 2) {
+      if (texts.get(i).equalsIgnoreCase(name)) {
+        found.add(texts.get(i + 1));
       }
     }
     return found;
   }
 
   public List<String> names() {
+    List<String> names = new ArrayList<>();
+    for (int i = 0; i < texts.size(); i += 2) {
+      names.add(texts.get(i));
+    }
     return names;
   }
 
-  public void appendTo(StringBuilder out) {
-    for (int i = 0; i < names.size(); i++) {
-      append(out, names.get(i), values.get(i));
-    }
-  }
-
-  /** Control characters become blanks, so that no value can start a field or a body of its own. */
-  public static void append(StringBuilder out, String name, String value) {
-    int at = out.append(name).append(": ").length();
-    out.append(value).append("\r\n");
-    for (char c : value.toCharArray()) {
-      if (c < ' ' && c != '\t' || c == 0x7f) {
-        out.setCharAt(at, ' ');
-      }
-      at++;
+  public void appendTo(FieldLines out) {
+    for (int i = 0; i < texts.size(); i += 2) {
+      out.add(texts.get(i), texts.get(i + 1));
     }
   }
 }

@@ -1,6 +1,7 @@
 package insula.servlet.http;
 
 import java.io.UnsupportedEncodingException;
+import java.net.URLDecoder;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +12,8 @@ public final class Syntax {
   private Syntax() {}
 
   public static boolean isToken(String text) {
-    for (char c : text.toCharArray()) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
       boolean alphanumeric = c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9';
       if (!alphanumeric && "-!#$%&'*+.^_`|~".indexOf(c) < 0) {
         return false;
@@ -57,6 +59,16 @@ public final class Syntax {
       }
     }
     return null;
+  }
+
+  /** Of "charset'language'escaped" (RFC 8187), the text. Null if {@code value} is null or malformed. */
+  public static String decodeExtended(String value) {
+    String[] pieces = value == null ? new String[0] : value.split("'", 3);
+    try {
+      return pieces.length < 3 ? null : URLDecoder.decode(pieces[2].replace("+", "%2B"), Charset.forName(pieces[0]));
+    } catch (IllegalArgumentException malformed) {
+      return null;
+    }
   }
 
   public static String withoutParameter(String value, String name) {

@@ -108,7 +108,8 @@ public final class UploadedPart implements Part {
 
   @Override
   public String getSubmittedFileName() {
-    return Syntax.parameter(getHeader("Content-Disposition"), "filename");
+    String extended = Syntax.decodeExtended(Syntax.parameter(getHeader("Content-Disposition"), "filename*"));
+    return extended != null ? extended : Syntax.parameter(getHeader("Content-Disposition"), "filename");
   }
 
   @Override
