@@ -14,8 +14,8 @@ FORM_PAGES = ("<form-login-config><form-login-page>/login.txt</form-login-page>"
               "<form-error-page>/sorry.txt</form-error-page></form-login-config>")
 
 
-def with_login(method, more=""):
-    login = f"<login-config><auth-method>{method}</auth-method>{more}</login-config></web-app>"
+def with_login(method, more="", beside=""):
+    login = f"<login-config><auth-method>{method}</auth-method>{more}</login-config>{beside}</web-app>"
     descriptor = built_entries()["WEB-INF/web.xml"].replace(b"</web-app>", login.encode())
     return site_war({"WEB-INF/web.xml": descriptor, "login.txt": b"who?", "sorry.txt": b"wrong",
                      "vault/index.html": b"secret"})
@@ -53,6 +53,11 @@ class Logins(SharedDaemon):
     def test_a_protected_file_is_never_repeated_to_the_next_client(self):
         self.assertEqual(self.send("/vault/", Authorization=basic("ann")).text, "secret")
         self.assertEqual(self.send("/vault/").status, 401)
+
+    def test_methods_that_an_annotation_leaves_uncovered_can_be_denied(self):
+        self.daemon.deploy("strict", with_login("BASIC", beside="<deny-uncovered-http-methods/>"))
+        self.assertEqual([Visitor(self.daemon.port, app).send("/half-guarded", b"").status for app in ("site", "strict")],
+                         [200, 403])
 
     def test_guessing_locks_a_user_out(self):
         for attempt in range(10):

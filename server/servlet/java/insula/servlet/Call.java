@@ -86,8 +86,7 @@ final class Call {
     return dispatch == request.original && response.getStatus() == HttpServletResponse.SC_OK
         && request.method.equals("GET") && app.listeners.request.isEmpty()
         && app.filterMap.select(dispatch.type, dispatch.path, dispatch.servlet).isEmpty()
-        && app.constraints.on(path, "GET") == Constraints.Demand.NOTHING
-        && app.constraints.on(dispatch.path, "GET") == Constraints.Demand.NOTHING;
+        && app.constraints.on(path, "GET").isNothing() && app.constraints.on(dispatch.path, "GET").isNothing();
   }
 
   boolean isAsyncStarted() {

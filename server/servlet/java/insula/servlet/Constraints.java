@@ -24,6 +24,10 @@ final class Constraints {
     static final Demand NOTHING = new Demand(Access.ANYBODY, Set.of(), false);
     static final Demand IMPOSSIBLE = new Demand(Access.NOBODY, Set.of(), false);
 
+    boolean isNothing() {
+      return access == Access.ANYBODY && !needsTls;
+    }
+
     Demand combinedWith(Demand other) {
       Set<String> either = new HashSet<>(roles);
       either.addAll(other.roles);
@@ -65,7 +69,10 @@ final class Constraints {
     Set<String> declared = alreadyConstrained(patterns);
     for (String pattern : patterns) {
       if (!declared.contains(pattern)) {
-        add(pattern, List.of(), element.getMethodNames(), demandOf(element));
+        // Beside constraints on methods, one that demands nothing leaves the other methods uncovered (13.4.1).
+        if (element.getMethodNames().isEmpty() || !demandOf(element).isNothing()) {
+          add(pattern, List.of(), element.getMethodNames(), demandOf(element));
+        }
         for (HttpMethodConstraintElement method : element.getHttpMethodConstraints()) {
           add(pattern, List.of(method.getMethodName()), List.of(), demandOf(method));
         }

@@ -9,6 +9,7 @@ import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletContextEvent;
 import jakarta.servlet.ServletContextListener;
 import jakarta.servlet.annotation.HttpConstraint;
+import jakarta.servlet.annotation.HttpMethodConstraint;
 import jakarta.servlet.annotation.ServletSecurity;
 import jakarta.servlet.annotation.WebListener;
 import jakarta.servlet.http.HttpServletResponse;
@@ -28,6 +29,10 @@ public class Setup implements ServletContainerInitializer, ServletContextListene
   @ServletSecurity(@HttpConstraint(rolesAllowed = "staff"))
   @SuppressWarnings("serial")
   public static class Guarded extends Echo {}
+
+  @ServletSecurity(httpMethodConstraints = @HttpMethodConstraint(value = "GET", rolesAllowed = "staff"))
+  @SuppressWarnings("serial")
+  public static class HalfGuarded extends Echo {}
 
   /** It is not declared, so it may look but not configure. */
   static class Added implements ServletContextListener {
@@ -52,6 +57,7 @@ public class Setup implements ServletContainerInitializer, ServletContextListene
     note(context, "initializer");
     context.addListener(new Added());
     context.addFilter("counted", trail("counted")).addMappingForUrlPatterns(null, true, "/filtered.txt");
+    context.addServlet("half", HalfGuarded.class).addMapping("/half-guarded");
     context.addServlet("guarded", Guarded.class).addMapping("/guarded");
     context.addFilter("named", trail("named")).addMappingForServletNames(null, true, "echo");
     context.addFilter("late", trail("late")).addMappingForUrlPatterns(null, true, "/echo/*");
