@@ -37,6 +37,7 @@ class MovingSessions(unittest.TestCase):
         self.assertRegex(log, 'attribute "dropped" .*ClassNotFoundException: site.Visits.Dropped')
         self.assertIn("saw socket-unbound\n", log)
         self.assertNotIn("session-destroyed", log)
+        self.assertNotIn("did not unload by itself", log)
 
     def test_no_change_is_lost_while_versions_come_and_go(self):
         visitors = [self.start(), *(Visitor(self.daemon.port).begin() for _ in range(3))]
