@@ -61,6 +61,7 @@ class Expressions {
 
   void store(Local local) {
     code.visitVarInsn(local.type().getOpcode(ISTORE), local.slot());
+    code.visitLabel(new Label()); // the JDK's ASM shows a handler only the types that a block ends with
   }
 
   /** The type of a field or an element that holds a `type`. */
