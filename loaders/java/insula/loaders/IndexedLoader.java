@@ -38,6 +38,7 @@ public final class IndexedLoader extends URLClassLoader {
     }
   }
 
+  private final ConcurrentHashMap<String, Object> locks = new ConcurrentHashMap<>();
   private final long index;
   private final IndexedLoader parent;
   private final Map<Class<?>, Object> services = new ConcurrentHashMap<>();
@@ -131,15 +132,23 @@ public final class IndexedLoader extends URLClassLoader {
     }
     synchronized (getClassLoadingLock(name)) {
       Class<?> loaded = findLoadedClass(name);
-      if (loaded != null) {
-        return loaded;
-      }
       try {
-        return define(name, file, source);
+        if (loaded != null || (loaded = define(name, file, source)) != null) {
+          locks.remove(name);
+        }
+        return loaded;
       } catch (IOException unreadable) {
         throw new ClassNotFoundException(name, unreadable);
       }
     }
+  }
+
+  /** The JDK keeps each name's lock for good, at 130 bytes a class. Once the class is loaded, any lock will do. */
+  @Override
+  protected Object getClassLoadingLock(String name) {
+    Object fresh = new Object();
+    Object earlier = locks.putIfAbsent(name, fresh);
+    return earlier != null ? earlier : fresh;
   }
 
   private Class<?> define(String name, String file, int source) throws IOException {
