@@ -151,6 +151,7 @@ void Compactor::plan_slide(Chain& sources) {
 void Compactor::process(const Region& region, bool moves) {
   live_.for_each_marked(region, [&](Ref ref) __attribute__((always_inline)) {
     Object* const object = decode(ref);
+    __builtin_prefetch(&object->at<std::byte>(KiB));
     const Shape& shape = object->shape();
     const Ref moved = moves ? forward(ref) : ref;
     if (moved != ref) {

@@ -11,7 +11,7 @@ constexpr Mark moved_mark = Mark{}.with(Mark::State::forwarded, 0);
 constexpr Mark stranded_mark = Mark{}.with(Mark::State::forwarded, 1);
 
 // Far enough ahead of the copying that a line has arrived when it is needed. Objects that were allocated together
-// mostly survive together, so this helps on the side of the originals too.
+// mostly survive together, so this helps on the side of the originals too: a tree is built top down, a list tail first.
 constexpr std::size_t prefetch_distance = 512;
 
 // Small enough that the workers share the survivor space fairly.
@@ -127,7 +127,8 @@ Copier::Copier(Evacuation& evacuation, unsigned worker)
     return place;
   }
   __builtin_prefetch(memory + prefetch_distance, 1);
-  __builtin_prefetch(&object->at<std::byte>(prefetch_distance), 1);
+  __builtin_prefetch(reinterpret_cast<std::byte*>(object) + prefetch_distance, 1);
+  __builtin_prefetch(reinterpret_cast<std::byte*>(object) - prefetch_distance / 2, 1);
   move_object(memory, reinterpret_cast<std::byte*>(object), size);
 
   auto* const copied = reinterpret_cast<Object*>(memory);

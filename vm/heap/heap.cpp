@@ -5,6 +5,7 @@
 #include "heap/collector.h"
 #include "heap/idleness.h"
 #include "heap/ledger.h"
+#include "heap/prefaulter.h"
 #include "heap/verifier.h"
 #include "support/check.h"
 
@@ -13,6 +14,9 @@ namespace {
 
 // The program cannot take a buffer meanwhile.
 constexpr std::size_t bytes_trimmed_in_a_step = 2 * MiB;
+
+// A pause that copies less has few page faults to fear.
+constexpr std::size_t least_prefaulted_work = 2 * MiB;
 
 std::unique_ptr<Collector> make_collector(HeapParts& heap) {
   switch (heap.options.collector) {
@@ -41,6 +45,7 @@ struct Heap::State : HeapParts {
   // Has the collector do `work`, and sizes the heap by the outcome.
   Cycle pause(Work work, Roots& roots, const MarkingOrder& order, bool is_needed);
   void resize(Cycle& cycle, std::size_t eden);
+  void adjust_spare(const Cycle& cycle);
   void verify_or_die(Roots& roots, std::string_view when);
 
   bool has_too_much_spare() const { return regions.spare_bytes() >= wanted_spare + region_size; }
@@ -49,6 +54,7 @@ struct Heap::State : HeapParts {
   const std::unique_ptr<Collector> collector = make_collector(*this);
   std::optional<Ledger> ledger;
   Idleness idleness;
+  Prefaulter prefaulter;
   std::size_t wanted_spare = SIZE_MAX / 2;
   const Clock::time_point created = Clock::now();
   Clock::time_point eden_emptied = created;
@@ -93,14 +99,24 @@ void Heap::State::resize(Cycle& cycle, std::size_t eden) {
   }
   if (cycle.pause != Pause::remark) eden_emptied = now;
 
-  const Shrinking shrinking = cycle.order.shrinking;
-  if (cycle.pause == Pause::full || cycle.pause == Pause::remark) sizing.shrink_eden(shrinking);
+  if (cycle.pause == Pause::full || cycle.pause == Pause::remark) sizing.shrink_eden(cycle.order.shrinking);
   sizing.limit_eden(collector->eden_limit());
   spaces.set_eden_capacity(sizing.eden_capacity(kept));
-  wanted_spare = sizing.spare(kept, shrinking);
-  if (cycle.pause == Pause::full && shrinking != Shrinking::none) {
+  adjust_spare(cycle);
+}
+
+// Whoever has asked for a full collection finds the memory returned when it ends. Otherwise that is a chore.
+void Heap::State::adjust_spare(const Cycle& cycle) {
+  wanted_spare = sizing.spare(kept, cycle.order.shrinking);
+  if (cycle.order.shrinking != Shrinking::none) {
+    prefaulter.populate({});
+    if (cycle.pause != Pause::full) return;
     regions.trim(wanted_spare);
     regions.for_each([&](Region& region) { regions.trim_tail(region); });
+  } else if (cycle.is_needed && workers.count() > 1 && cycle.copying.total >= least_prefaulted_work) {
+    const std::size_t eden = sizing.eden_capacity(kept);
+    const std::size_t copies = 2 * std::max(pause_model.expected_survivors(eden), cycle.copying.in_old);
+    prefaulter.populate(regions.add_spare(std::min(eden + copies, wanted_spare)));
   }
 }
 

@@ -60,7 +60,9 @@ void Marker<Marks>::scan_some(std::ptrdiff_t slots) {
   Task* top = stack_.top();
   for (Task* const bottom = stack_.bottom(); slots > 0 && (top != bottom || in != out);) {
     while (top != bottom && in - out != queue_size) {
-      __builtin_prefetch(decode(ref_in(*--top)));
+      const std::byte* const object = &decode(ref_in(*--top))->at<std::byte>(0);
+      __builtin_prefetch(object);
+      __builtin_prefetch(object + cache_line_size);
       queue[in++ % queue_size] = *top;
     }
     slots -= scan(queue[out++ % queue_size], top);

@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <climits>
 #include <cstring>
 
 #include "model/address_space.h"
@@ -54,11 +53,7 @@ Regions::Regions(std::size_t initial_size, std::size_t maximum_size)
   }
 }
 
-std::unique_ptr<Bitmap> Regions::new_bitmap() const {
-  auto bitmap = std::make_unique<Bitmap>(bit_of(memory_.end()));
-  use_huge_pages(bitmap->words(), region_size / object_alignment / CHAR_BIT);
-  return bitmap;
-}
+std::unique_ptr<Bitmap> Regions::new_bitmap() const { return std::make_unique<Bitmap>(bit_of(memory_.end())); }
 
 // Only for regular regions, and from the size of heap on at which one more huge page hardly counts.
 void Regions::use_huge_pages(void* table, std::size_t bytes_per_region) const {
@@ -149,6 +144,21 @@ void Regions::trim(std::size_t keep, std::size_t most) {
     Reservation::release(table()[from].begin, (to - from) * region_size);
     spare_count_ -= to - from;
   }
+}
+
+std::vector<std::span<std::byte>> Regions::add_spare(std::size_t bytes) {
+  std::vector<std::span<std::byte>> added;
+  std::size_t number = taken_.next_clear(search_from_, end_);
+  for (std::size_t left = bytes / region_size; left != 0 && number != end_; --left) {
+    if (!spare_.test(number)) {
+      spare_.set(number);
+      ++spare_count_;
+      table()[number].begin = reinterpret_cast<std::byte*>(number << region_shift);
+      added.emplace_back(table()[number].begin, region_size);
+    }
+    number = taken_.next_clear(number + 1, end_);
+  }
+  return added;
 }
 
 void Regions::trim_tail(Region& region) {

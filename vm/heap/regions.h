@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
+#include <vector>
 
 #include "heap/barrier.h"
 #include "heap/bitmap.h"
@@ -108,7 +110,9 @@ class Regions : Immovable {
 
   // Gives all but `keep` bytes of the free regions back to the operating system, but no more than `most` of them.
   void trim(std::size_t keep, std::size_t most = SIZE_MAX);
-  // The same for what lies above the top of a region that is in use.
+  // Counts the next `bytes` of regions to be taken as resident, and returns those that are not yet, lowest first.
+  std::vector<std::span<std::byte>> add_spare(std::size_t bytes);
+  // As `trim`, for what lies above the top of a region that is in use.
   void trim_tail(Region& region);
 
   // In address order, without continuations. `visit` may take regions, and free the one that it is given.

@@ -273,7 +273,7 @@ TEST(InitiatingOccupancy, StartsAMarking) {
 }
 
 TEST(G1, MixedCollectionsEmptyTheEmptiestRegionsAndLeaveTheFullOnes) {
-  ToyWorld world{{.collector = CollectorKind::g1, .maximum_size = 256 * MiB}};
+  ToyWorld world{{.collector = CollectorKind::g1, .maximum_size = 256 * MiB, .pause_goal = std::chrono::minutes{1}}};
   const Root dense = make_old_pieces(world, 8000, 1024);
   const Root sparse = make_old_pieces(world, 24'000, 1024);
   keep_every(8, sparse);
