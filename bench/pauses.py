@@ -6,6 +6,7 @@ Pauses are as each VM's -verbose:gc gives them. The last column is a System.gc()
 from __future__ import annotations
 
 import argparse
+import itertools
 import math
 import re
 import shlex
@@ -16,7 +17,8 @@ from statistics import median
 
 from speed import PATIENCE_SECONDS, java_home
 
-PROGRAM = Path(__file__).resolve().parent / "pauses" / "Churn.java"
+SOURCES = Path(__file__).resolve().parent / "pauses"
+WORKLOADS = ["trees", "sessions"]
 HEAP = ["-Xms2g", "-Xmx2g"]
 GOAL = "-XX:MaxGCPauseMillis=20"
 COLLECTORS = {
@@ -53,6 +55,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev pauses", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="COLLECTOR", help="default: " + " ".join(COLLECTORS))
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder, which also gets the logs")
+    parser.add_argument("--workload", nargs="+", choices=WORKLOADS, default=WORKLOADS)
     parser.add_argument("--live", type=int, nargs="+", default=[1024, 100], help="MiB")
     parser.add_argument("--warmup", type=float, default=8, help="seconds")
     parser.add_argument("--measure", type=float, default=20, help="seconds")
@@ -66,20 +69,19 @@ def parse_options() -> argparse.Namespace:
 def main() -> None:
     options = parse_options()
     tools, folder = java_home(options.build) / "bin", options.build / "bench"
-    subprocess.run([tools / "javac", "-d", folder, PROGRAM], check=True)
-    print("| live, MiB | collector | requests/ms | median young, ms | 99th percentile, ms | longest, ms "
-          "| time paused | full collections | one full, ms |\n| ---: | --- |" + " ---: |" * 7)
-    for live in options.live:
-        for name in options.names or COLLECTORS:
-            vm = [str(tools / "java")] if name == "hotspot" else [str(options.build / "bin" / "insula"), "java"]
-            command = [*vm, *HEAP, *COLLECTORS[name], *shlex.split(options.flags), "-verbose:gc", "-cp", str(folder),
-                       PROGRAM.stem, str(live), str(options.warmup), str(options.measure)]
-            run = subprocess.run(command, capture_output=True, text=True, check=False,
-                                 timeout=options.warmup + options.measure + PATIENCE_SECONDS)
-            (folder / f"pauses-{name}-{live}.log").write_text(run.stdout)
-            if run.returncode != 0:
-                sys.exit(f"no result from {shlex.join(command)}\n{run.stderr}")
-            print(f"| {live} | {name} | {' | '.join(row(run.stdout, options.measure))} |", flush=True)
+    subprocess.run([tools / "javac", "-d", folder, *SOURCES.glob("*.java")], check=True)
+    print("| workload | live, MiB | collector | requests/ms | median young, ms | 99th percentile, ms | longest, ms "
+          "| time paused | full collections | one full, ms |\n| --- | ---: | --- |" + " ---: |" * 7)
+    for workload, live, name in itertools.product(options.workload, options.live, options.names or COLLECTORS):
+        vm = [str(tools / "java")] if name == "hotspot" else [str(options.build / "bin" / "insula"), "java"]
+        command = [*vm, *HEAP, *COLLECTORS[name], *shlex.split(options.flags), "-verbose:gc", "-cp", str(folder),
+                   "Churn", workload, str(live), str(options.warmup), str(options.measure)]
+        run = subprocess.run(command, capture_output=True, text=True, check=False,
+                             timeout=options.warmup + options.measure + PATIENCE_SECONDS)
+        (folder / f"pauses-{workload}-{live}-{name}.log").write_text(run.stdout)
+        if run.returncode != 0:
+            sys.exit(f"no result from {shlex.join(command)}\n{run.stderr}")
+        print(f"| {workload} | {live} | {name} | {' | '.join(row(run.stdout, options.measure))} |", flush=True)
 
 
 if __name__ == "__main__":

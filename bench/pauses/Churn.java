@@ -1,89 +1,32 @@
-import java.util.SplittableRandom;
+import java.lang.ref.Reference;
 
-/**
- * {@code Churn liveMiB warmUpSeconds measureSeconds}: a store of sessions under steady load. Every request makes
- * short-lived objects, reads one random session and adds to its cart; one in two also replaces a random session. So
- * about a tenth of what is allocated gets old, and dies scattered all over the heap.
- */
+/** {@code Churn workload liveMiB warmUpSeconds measureSeconds}: one thread serves requests as fast as it can. */
 public final class Churn {
-  record Product(int price) {}
-
-  record Item(Product product, int count, Item next) {}
-
-  static final class Session {
-    final byte[] token;
-    final Item history;
-    Item cart;
-
-    Session(byte[] token, Item history) {
-      this.token = token;
-      this.history = history;
-    }
+  interface Workload {
+    long serve();
   }
 
-  // On both VMs, within a few percent: 32 items of 24 bytes, a token, the session and its slot.
-  private static final int SESSION_BYTES = 1024;
-  private static final int HISTORY = 31;
-  private static final int TOKEN_BYTES = 208;
-  private static final int ITEMS_PER_REQUEST = 200;
-
-  private final SplittableRandom random = new SplittableRandom(1);
-  private final Product[] catalog = new Product[4096];
-  private final Session[] sessions;
-  private Item response;
-  private long checksum;
-
-  private Churn(int liveMiB) {
-    for (int i = 0; i < catalog.length; i++) catalog[i] = new Product(i);
-    sessions = new Session[liveMiB * (1024 * 1024 / SESSION_BYTES)];
-    for (int i = 0; i < sessions.length; i++) sessions[i] = newSession();
-  }
-
-  private Item items(int count) {
-    Item list = null;
-    int first = random.nextInt(catalog.length);
-    for (int i = 0; i < count; i++) list = new Item(catalog[(first + i) % catalog.length], i, list);
-    return list;
-  }
-
-  private Session newSession() {
-    Session session = new Session(new byte[TOKEN_BYTES], items(HISTORY));
-    session.cart = items(1);
-    return session;
-  }
-
-  private static long total(Item list) {
-    long sum = 0;
-    for (Item item = list; item != null; item = item.next) sum += (long) item.count * item.product.price;
-    return sum;
-  }
-
-  private void serve() {
-    Session session = sessions[random.nextInt(sessions.length)];
-    response = items(ITEMS_PER_REQUEST);
-    checksum += total(response) + total(session.history) + session.token.length;
-    session.cart = items(1);
-    if (random.nextBoolean())
-      sessions[random.nextInt(sessions.length)] = newSession();
-  }
+  private static final int REQUESTS_PER_BATCH = 1000;
+  private static long checksum;
 
   /** Requests a second. */
-  private double serveFor(double seconds) {
+  private static double serveFor(Workload workload, double seconds) {
     long start = System.nanoTime();
     long requests = 0;
-    for (; System.nanoTime() - start < seconds * 1e9; requests += 1000) {
-      for (int i = 0; i < 1000; i++) serve();
+    for (; System.nanoTime() - start < seconds * 1e9; requests += REQUESTS_PER_BATCH) {
+      for (int i = 0; i < REQUESTS_PER_BATCH; i++) checksum += workload.serve();
     }
     return requests * 1e9 / (System.nanoTime() - start);
   }
 
   public static void main(String[] args) {
-    Churn churn = new Churn(Integer.parseInt(args[0]));
-    churn.serveFor(Double.parseDouble(args[1]));
+    int liveMiB = Integer.parseInt(args[1]);
+    Workload workload = args[0].equals("trees") ? new Trees(liveMiB) : new Sessions(liveMiB);
+    serveFor(workload, Double.parseDouble(args[2]));
     System.out.println("measuring");
-    double rate = churn.serveFor(Double.parseDouble(args[2]));
+    double rate = serveFor(workload, Double.parseDouble(args[3]));
     System.out.println("requests_per_second " + (long) rate);
     System.gc();
-    System.out.println("checksum " + (churn.checksum + churn.sessions.length));
+    Reference.reachabilityFence(workload);
   }
 }

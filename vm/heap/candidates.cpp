@@ -69,29 +69,28 @@ void Candidates::remember(Pointer pointer) {
 
 std::size_t Candidates::total_work() const {
   std::size_t work = 0;
-  for (const Entry& entry : entries_) work += entry.work();
+  for (const Entry& entry : entries_) {
+    if (entry.region != nullptr) work += entry.region->filled() + entry.cards.size() * work_per_card;
+  }
   return work;
 }
 
 // A card may by now lie in a region that was freed, or has other objects. It is then scanned in vain, or not at all.
 Candidates::Taken Candidates::take(Portion portion) {
   Taken taken;
-  for (std::size_t gain = 0; !empty(); ++next_) {
+  for (std::size_t gain = 0; !empty() && (gain <= portion.least_gain || taken.work < portion.work); ++next_) {
     Entry& entry = entries_[next_];
     if (entry.region != nullptr && entry.region->can_move()) {
-      if (gain > portion.least_gain && taken.work + entry.work() > portion.work) break;
       gain += entry.region->dead;
-      taken.work += entry.work();
+      taken.work += entry.region->filled();
       taken.regions.push_back(entry.region);
-      for (const std::uint32_t card : entry.cards) card_of(nullptr)[card] = Card::dirty;
+      for (const std::uint32_t card : entry.cards) {
+        if (std::exchange(card_of(nullptr)[card], Card::dirty) == Card::clean) taken.work += work_per_card;
+      }
     }
     give_up(entry);
   }
   return taken;
-}
-
-std::size_t Candidates::Entry::work() const {
-  return region == nullptr ? 0 : region->filled() + cards.size() * work_per_card;
 }
 
 void Candidates::give_up(Entry& entry) {

@@ -20,7 +20,7 @@ class Candidates : Immovable {
     Ref target;
   };
 
-  // How much one pause takes: up to `work`, but in any case a region, and as many as free `least_gain` bytes.
+  // How much one pause takes: about `work`, but in any case a region, and as many as free `least_gain` bytes.
   struct Portion {
     std::size_t work;
     std::size_t least_gain;
@@ -48,8 +48,6 @@ class Candidates : Immovable {
   struct Entry {
     Region* region;  // null if it has been given up
     std::vector<std::uint32_t> cards;
-
-    std::size_t work() const;
   };
 
   void give_up(Entry& entry);

@@ -53,6 +53,7 @@ Copier::Copier(Evacuation& evacuation, unsigned worker)
       marks_(evacuation.plan.marks),
       stack_(evacuation.heap.workers.stack(worker)),
       worker_(worker),
+      pause_number_(evacuation.heap.pauses),
       fills_holes_(evacuation.plan.fills_holes),
       tenuring_threshold_(evacuation.plan.tenuring.threshold),
       results_{Discovery{evacuation.heap.references, Cut::by_age}} {}
@@ -65,6 +66,18 @@ Copier::Copier(Evacuation& evacuation, unsigned worker)
     results_.into_candidates.push_back({&slot, slot});
   } else {
     *card_of(&slot) = Card::dirty;
+  }
+}
+
+// For a slot on a dirty card that points into a candidate. In a busy table, one store would have all its neighbours
+// reported at every pause. So an array's card stays dirty instead, and is reported only now and then.
+[[gnu::always_inline]] inline void Copier::remember_again(Ref& slot, const Shape& holder) {
+  constexpr std::size_t pauses_between_reports = 16;
+  Card* const card = card_of(&slot);
+  if (holder.is_array() && (reinterpret_cast<std::uintptr_t>(card) + pause_number_) % pauses_between_reports != 0) {
+    *card = Card::dirty;
+  } else {
+    results_.into_candidates.push_back({&slot, slot});
   }
 }
 
@@ -173,11 +186,13 @@ void Copier::scan_cards(std::span<const SlotRange> ranges) {
   // Whoever has dirtied one of these cards meanwhile has either done so after the cleaning, or is seen by the scan.
   std::atomic_thread_fence(std::memory_order_seq_cst);
 
-  const auto scan = [this](Object* object, Ref* from, Ref* to) {
+  const auto scan = [this](Object* object, Ref* from, Ref* to) __attribute__((always_inline)) {
     const Shape& shape = object->shape();
     Task* top = stack_.top();
     for_each_strong_slot_between(object, shape, from, to, [&](Ref& slot) __attribute__((always_inline)) {
-      if (status_in(statuses_, slot) == Status::settled) return;
+      const Status target = status_in(statuses_, slot);
+      if (target == Status::settled) return;
+      if (target == Status::candidate) return remember_again(slot, shape);
       __builtin_prefetch(decode(slot), 1);
       *top++ = task_of(&slot);
     });
@@ -186,9 +201,9 @@ void Copier::scan_cards(std::span<const SlotRange> ranges) {
   };
   constexpr std::size_t lookahead = 3;
   constexpr std::size_t batch = 32;  // slots wait for each other, which gives their prefetches time
-  for (std::size_t i = 0; i < runs_.size(); ++i) {
-    if (i + lookahead < runs_.size()) runs_[i + lookahead].prefetch(starts_);
-    runs_[i].for_each_object(starts_, scan);
+  for (std::size_t i = 0; i < runs_.size() + lookahead; ++i) {
+    if (i < runs_.size()) runs_[i].prefetch(starts_);
+    if (i >= lookahead) runs_[i - lookahead].for_each_object(starts_, scan);
     if (stack_.size() >= batch) drain();
   }
 }

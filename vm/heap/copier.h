@@ -86,6 +86,7 @@ class alignas(cache_line_size) Copier final : public Trace, public RootVisitor {
   void keep_in_place(Ref ref, Status status);
   void push_referent(Object* reference);
   void remember(Ref& slot);
+  void remember_again(Ref& slot, const Shape& holder);
 
   Evacuation& evacuation_;
   Regions& regions_;
@@ -94,6 +95,7 @@ class alignas(cache_line_size) Copier final : public Trace, public RootVisitor {
   Bitmap* const marks_;
   WorkStack& stack_;
   const unsigned worker_;
+  const std::uint64_t pause_number_;
   const bool fills_holes_;
   unsigned tenuring_threshold_;
   std::size_t survivor_room_ = 0;

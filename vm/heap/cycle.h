@@ -36,6 +36,7 @@ struct HeapParts : Immovable {
   References references{regions};
   MarkingRequests requests;
   Occupancy kept;  // by the last pause, without eden
+  std::atomic<std::uint64_t> pauses{};
 };
 
 enum class Pause : std::uint8_t {

@@ -75,6 +75,7 @@ Cycle Heap::State::pause(Work work, Roots& roots, const MarkingOrder& order, boo
   after.eden = spaces.eden_bytes();
   ledger->record(cycle, {end - cycle.start, before, after, sizing.eden_capacity(kept)});
   if (options.verifies) verify_or_die(roots, "after");
+  ++pauses;
   return cycle;
 }
 
@@ -122,7 +123,7 @@ void Heap::State::adjust_spare(const Cycle& cycle) {
 
 void Heap::State::verify_or_die(Roots& roots, std::string_view when) {
   const std::string fault = verify_heap(*this, roots);
-  if (!fault.empty()) fatal(fmt::format("the heap is broken {} pause {}: {}", when, ledger->pauses(), fault));
+  if (!fault.empty()) fatal(fmt::format("the heap is broken {} pause {}: {}", when, pauses.load(), fault));
 }
 
 Heap::Heap(const HeapOptions& options, Metaspace& metaspace, Tenant& system)
@@ -156,7 +157,7 @@ Object* Heap::take_pending_references() {
 
 std::int64_t Heap::soft_reference_clock() const { return state_->references.clock(); }
 
-std::uint64_t Heap::collection_count() const { return state_->ledger->pauses(); }
+std::uint64_t Heap::collection_count() const { return state_->pauses; }
 
 HeapStatistics Heap::statistics() const { return state_->ledger->statistics(); }
 

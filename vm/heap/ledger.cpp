@@ -76,7 +76,6 @@ void Ledger::record(const Cycle& cycle, const CollectionReport& report) {
     promoted_bytes_ += report.after.old - std::min(report.after.old, report.before.old);
     old_after_marking_ = report.after.old;
   }
-  ++pauses_;
 }
 
 void Ledger::record_concurrent_step(std::string_view phase, std::chrono::nanoseconds time) {
@@ -96,12 +95,12 @@ void Ledger::end_concurrent_phase() {
 }
 
 void Ledger::print(const Cycle& cycle, const CollectionReport& report) const {
-  std::string line =
-      fmt::format("GC({}) Pause {} ({}){} {}K->{}K({}K) {:.3f}ms; survivors {}K, old {}K, gaps {}K, next eden {}K;",
-                  pauses(), name_of(cycle.pause), cycle.order.cause, cycle.has_stranded ? " (Evacuation Failure)" : "",
-                  report.before.total() / KiB, report.after.total() / KiB, heap_.regions.committed_bytes() / KiB,
-                  in_milliseconds(report.pause), report.after.survivor / KiB, report.after.old / KiB,
-                  report.after.waste / KiB, report.eden_capacity / KiB);
+  std::string line = fmt::format(
+      "GC({}) Pause {} ({}){} {}K->{}K({}K) {:.3f}ms; survivors {}K, old {}K, gaps {}K, next eden {}K;",
+      heap_.pauses.load(), name_of(cycle.pause), cycle.order.cause, cycle.has_stranded ? " (Evacuation Failure)" : "",
+      report.before.total() / KiB, report.after.total() / KiB, heap_.regions.committed_bytes() / KiB,
+      in_milliseconds(report.pause), report.after.survivor / KiB, report.after.old / KiB, report.after.waste / KiB,
+      report.eden_capacity / KiB);
   for (const Cycle::Phase& phase : cycle.phases) {
     line += fmt::format(" {} {:.3f},", phase.name, in_milliseconds(phase.time));
   }

@@ -27,7 +27,6 @@ class Ledger {
   void record_concurrent_step(std::string_view phase, std::chrono::nanoseconds time);
   void end_concurrent_phase();
 
-  std::uint64_t pauses() const { return pauses_; }
   HeapStatistics statistics() const;
 
  private:
@@ -35,7 +34,6 @@ class Ledger {
 
   const HeapParts& heap_;
   const std::size_t first_eden_;
-  std::atomic<std::uint64_t> pauses_{};
   std::string_view concurrent_phase_;
   std::chrono::nanoseconds concurrent_phase_time_{};
 

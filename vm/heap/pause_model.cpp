@@ -42,22 +42,23 @@ void Estimate::add(double sample) {
 PauseModel::PauseModel(const HeapOptions& options) : goal_(goal_of(options)) {}
 
 void PauseModel::learn(std::chrono::nanoseconds pause, const CopyingWork& work, std::optional<std::size_t> eden) {
-  const double cost = static_cast<double>(work.time.count()) / static_cast<double>(work.total + 1);
   last_work_ = work.total;
-  if (work.total >= least_notable_work) work_cost_.add(cost);
-  fixed_cost_.add(static_cast<double>((pause - work.time).count()));
+  if (work.total >= least_notable_work) {
+    work_cost_.add_time(static_cast<double>(work.time.count()) / static_cast<double>(work.total));
+  }
+  fixed_cost_.add_time(static_cast<double>((pause - work.time).count()));
   if (!eden) return;
   const auto bytes = static_cast<double>(*eden + 1);
-  eden_byte_cost_.add(cost * static_cast<double>(work.total - work.in_old) / bytes);
+  work_per_eden_byte_.add(static_cast<double>(work.total - work.in_old + 1) / bytes);
   survival_.add(static_cast<double>(work.survived_bytes) / bytes);
 }
 
 std::size_t PauseModel::eden_limit(bool shares_pause) const {
-  return goal_ ? as_size(copying_budget() / (shares_pause ? 2 : 1) / eden_byte_cost_.high()) : SIZE_MAX;
+  return goal_ ? as_size(work_budget() / (shares_pause ? 2 : 1) / work_per_eden_byte_.high()) : SIZE_MAX;
 }
 
 std::size_t PauseModel::old_work_limit(std::size_t eden) const {
-  return as_size((copying_budget() - static_cast<double>(eden) * eden_byte_cost_.high()) / work_cost_.high());
+  return as_size(work_budget() - static_cast<double>(eden) * work_per_eden_byte_.mean());
 }
 
 std::chrono::nanoseconds PauseModel::comfortable_pause() const {
@@ -78,9 +79,9 @@ bool PauseModel::is_worth_sharing(std::size_t eden) const {
 }
 
 // If the fixed part alone misses the goal, a tiny eden would only make more pauses of the same length.
-double PauseModel::copying_budget() const {
+double PauseModel::work_budget() const {
   const auto planned = static_cast<double>(comfortable_pause().count());
-  return std::max({planned - fixed_cost_.high(), planned / 4, fixed_cost_.mean() / 2});
+  return std::max({planned - fixed_cost_.high(), planned / 4, fixed_cost_.mean() / 2}) / work_cost_.high();
 }
 
 }  // namespace insula::vm

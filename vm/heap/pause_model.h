@@ -1,8 +1,9 @@
 // What a copying pause will cost, learned from those before. Arithmetic only.
 //
-//   pause = fixed part + eden's bytes * cost of an eden byte + work in old regions * cost of work
+//   pause = fixed part + (eden's bytes * work for each + work in old regions) * cost of work
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <optional>
@@ -29,6 +30,8 @@ class Estimate {
   explicit Estimate(double guess) : mean_(guess) {}
 
   void add(double sample);
+  // A time can be far out because the machine was busy, so it takes several to move the estimate far.
+  void add_time(double sample) { add(std::min(sample, 1.5 * high())); }
   double mean() const { return mean_; }
   // Seldom exceeded.
   double high() const { return mean_ + 2 * deviation_; }
@@ -59,13 +62,13 @@ class PauseModel {
   bool is_worth_sharing(std::size_t eden) const;
 
  private:
-  double copying_budget() const;
+  double work_budget() const;
 
   const std::optional<std::chrono::nanoseconds> goal_;
-  // In nanoseconds. Until more is known, all of eden survives, and copies at a gigabyte a second.
-  Estimate fixed_cost_{0};
-  Estimate eden_byte_cost_{1};
+  // Until more is known, all of eden is copied, at a gigabyte a second.
+  Estimate fixed_cost_{1e6};  // in nanoseconds, like the next
   Estimate work_cost_{1};
+  Estimate work_per_eden_byte_{1};
   Estimate survival_{0};
   std::size_t last_work_ = 0;
 };

@@ -101,8 +101,8 @@ struct SlotRange {
     }
   }
 
-  // Its first card.
-  void prefetch(const Bitmap& starts) const {
+  // Its first card. GCC drops the call of a function that only prefetches.
+  [[gnu::always_inline]] void prefetch(const Bitmap& starts) const {
     __builtin_prefetch(starts.words() + bit_of(from) / word_bits);
     const auto* const first = reinterpret_cast<const std::byte*>(from);
 #pragma GCC unroll 9

@@ -100,7 +100,7 @@ CollectorKind chosen_collector(const std::vector<std::string>& flags) {
     }
     chosen = &choice;
   }
-  return chosen != nullptr ? chosen->second : CollectorKind::serial;
+  return chosen != nullptr ? chosen->second : CollectorKind::g1;
 }
 
 // Beyond eight, workers mostly wait for memory.

@@ -64,3 +64,15 @@ foreach(source IN LISTS programs)
     add_java_test(${source} gc-stress -XX:CollectEvery=${every})
   endif()
 endforeach()
+
+# The modes above have the default collector. The programs that are about memory also run under the others.
+foreach(program Generations References OutOfMemory ClassUnloading ManagementBeans)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/programs/${program}.java)
+  add_java_test(${source} serial -XX:+UseSerialGC)
+  add_java_test(${source} parallel -XX:+UseParallelGC)
+  add_java_test(${source} cms -XX:+UseConcMarkSweepGC)
+endforeach()
+foreach(program Generations References ClassUnloading)
+  add_java_test(${CMAKE_CURRENT_SOURCE_DIR}/programs/${program}.java concurrent-marking
+    -XX:+ExplicitGCInvokesConcurrent -XX:+VerifyHeap)
+endforeach()

@@ -17,6 +17,8 @@ add_launch_test(IgnoresOneOnRequest "Insula 64-Bit VM" -XX:+Warp -XX:+IgnoreUnre
 add_launch_test(RefusesABadSize "-Xmx1q: expected a size" -Xmx1q -version)
 add_launch_test(RefusesASizeThatOverflows "expected a size" -Xmx99999999999999t -version)
 add_launch_test(RefusesANumberOutOfRange "expected a number from 0 to 15" -XX:MaxTenuringThreshold=16 -version)
+add_launch_test(RefusesTwoCollectors "UseG1GC contradicts -XX:.UseSerialGC" -XX:+UseG1GC -XX:+UseSerialGC -version)
+add_launch_test(RefusesAYoungGenerationAsLargeAsTheHeap "-Xmn. must be smaller" -Xmx64m -Xmn64m -version)
 add_launch_test(RefusesAgents "-javaagent:a.jar: agents" -javaagent:a.jar -version)
 
 add_launch_test(NamesAMissingJdk "/nowhere holds no JDK; install OpenJDK 17" -version)
