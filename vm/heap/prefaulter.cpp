@@ -1,10 +1,11 @@
 #include "heap/prefaulter.h"
 
 #include <pthread.h>
-#include <sys/mman.h>
 
 #include <functional>
 #include <system_error>
+
+#include "support/units.h"
 
 namespace insula::vm {
 
@@ -19,7 +20,7 @@ void Prefaulter::populate(std::vector<Range> ranges) {
   }
 }
 
-// So it does on a kernel before 5.14, which refuses the advice.
+// MADV_POPULATE_WRITE would hold up every mmap of a pause meanwhile.
 void Prefaulter::serve(const std::stop_token& stop) {
   pthread_setname_np(pthread_self(), "insula-gc-touch");
   std::unique_lock lock{mutex_};
@@ -27,7 +28,9 @@ void Prefaulter::serve(const std::stop_token& stop) {
     const Range range = ranges_.back();
     ranges_.pop_back();
     lock.unlock();
-    madvise(range.data(), range.size(), MADV_POPULATE_WRITE);
+    for (std::size_t offset = 0; offset < range.size(); offset += page_size) {
+      __atomic_fetch_add(reinterpret_cast<volatile std::uint8_t*>(&range[offset]), 0, __ATOMIC_RELAXED);
+    }
     lock.lock();
   }
 }

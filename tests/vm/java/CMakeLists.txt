@@ -72,7 +72,7 @@ foreach(program Generations References OutOfMemory ClassUnloading ManagementBean
   add_java_test(${source} parallel -XX:+UseParallelGC)
   add_java_test(${source} cms -XX:+UseConcMarkSweepGC)
 endforeach()
-foreach(program Generations References ClassUnloading)
+foreach(program Generations References ClassUnloading ManagementBeans)
   add_java_test(${CMAKE_CURRENT_SOURCE_DIR}/programs/${program}.java concurrent-marking
     -XX:+ExplicitGCInvokesConcurrent -XX:+VerifyHeap)
 endforeach()

@@ -45,8 +45,14 @@ JNIEXPORT jlong JVM_CurrentTimeMillis(JNIEnv* /*env*/, jclass /*ignored*/) {
 // Milliseconds since the last full collection. RMI asks for one when that grows long, to find dead remote references.
 JNIEXPORT jlong JVM_MaxObjectInspectionAge() {
   Vm& vm = Thread::current()->vm;
-  const auto last = vm.collection_log.last_of(vm.heap.statistics().collectors.back().name);
-  return management::uptime_millis(Clock::now()) - (last ? management::uptime_millis(last->end) : 0);
+  std::int64_t last_end = 0;
+  const std::vector<CollectorTotals> collectors = vm.heap.statistics().collectors;
+  for (const CollectorTotals& collector : std::span{collectors}.subspan(1)) {  // all but the young one
+    if (const auto last = vm.collection_log.last_of(collector.name)) {
+      last_end = std::max(last_end, management::uptime_millis(last->end));
+    }
+  }
+  return management::uptime_millis(Clock::now()) - last_end;
 }
 
 JNIEXPORT jboolean JVM_IsUseContainerSupport() { return JNI_TRUE; }
