@@ -60,16 +60,16 @@ class MovingSessions(unittest.TestCase):
             shopper.join()
         self.assertEqual([visitor.visit("show")["items"].count("x") for visitor in visitors], counts)
 
-    def test_a_request_that_holds_a_session_in_the_old_version_does_not_keep_it_there(self):
+    def test_a_request_that_holds_a_session_in_the_old_version_neither_keeps_it_there_nor_loses_its_change(self):
         quick, slow = self.start(), Visitor(self.daemon.port).begin()
         release_quick, release_slow = quick.hold(self.daemon), slow.hold(self.daemon)
         self.daemon.deploy("site", site_war())
         release_quick("in-time")
         self.assertEqual(quick.visit("show")["names"], "cart in-time")
         self.assertEqual(slow.visit("add?v=tea")["items"], "tea")
-        release_slow("too-late")
-        self.await_unloading()
-        self.assertEqual(slow.visit("show")["items"], "tea")
+        release_slow("late")
+        seen = slow.visit("show")
+        self.assertEqual((seen["items"], seen["names"]), ("tea", "cart late"))
 
     def test_a_version_that_fails_to_start_costs_no_session(self):
         for strategy in ("overlap", "restart"):

@@ -86,13 +86,34 @@ final class LocalSessions implements SessionStore {
     }
   }
 
+  /** What a request changes in a session that has moved on is sent after it. */
   @Override
-  public void save(Session session) {}
+  public void save(Session session) {
+    if (session.asSent == null) {
+      return;
+    }
+    synchronized (shelf.moving.of(session.id)) {
+      SessionImage before = session.asSent;
+      if (before == null || !session.isAlive()) {
+        return;
+      }
+      SessionImage after = session.asSent = sessions.codec.encode(session);
+      if (shelf.images.containsKey(session.id)) {
+        SessionImage amended = shelf.images.get(session.id).copy();
+        amended.take(after.changesSince(before), after);
+        shelf.images.put(session.id, amended);
+      }
+      for (LocalSessions version : shelf.versions) {
+        version.amend(session.id, before, after);
+      }
+    }
+  }
 
   @Override
   public void rename(Session session, String id) {
     synchronized (shelf.moving.of(session.id)) {
       erase(session);
+      session.asSent = null;
       sessions.refile(session, id);
     }
   }
@@ -187,13 +208,34 @@ final class LocalSessions implements SessionStore {
     if (session == null) {
       return null;
     }
-    Thread self = Thread.currentThread();
-    ClassLoader takersLoader = self.getContextClassLoader();
-    self.setContextClassLoader(app.loader);
+    ClassLoader takers = swapContextLoader(app.loader);
     try {
-      return session.depart(patience) ? sessions.pack(session) : null;
+      if (!session.depart(patience)) {
+        return null;
+      }
+      // From here on, a request that saves waits for the lock. One that has not waited is in the image.
+      session.asSent = new SessionImage();
+      return session.asSent = sessions.pack(session);
     } finally {
-      self.setContextClassLoader(takersLoader);
+      swapContextLoader(takers);
     }
+  }
+
+  private void amend(String id, SessionImage before, SessionImage after) {
+    Session session = sessions.byId.get(id);
+    if (session != null) {
+      ClassLoader senders = swapContextLoader(app.loader);
+      try {
+        sessions.codec.update(session, before, after);
+      } finally {
+        swapContextLoader(senders);
+      }
+    }
+  }
+
+  private static ClassLoader swapContextLoader(ClassLoader loader) {
+    ClassLoader former = Thread.currentThread().getContextClassLoader();
+    Thread.currentThread().setContextClassLoader(loader);
+    return former;
   }
 }

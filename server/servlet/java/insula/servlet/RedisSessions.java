@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -91,7 +90,7 @@ final class RedisSessions implements SessionStore {
       }
       Known known = session.inRedis != null ? session.inRedis : new Known(new SessionImage(), new SessionImage());
       SessionImage here = sessions.codec.encode(session);
-      List<String> changed = differences(known.here, here);
+      List<String> changed = here.changesSince(known.here);
       if (changed.isEmpty() && known.there.idleMillis() < TOUCH_MILLIS) {
         return;
       }
@@ -99,7 +98,7 @@ final class RedisSessions implements SessionStore {
       boolean isStored = false;
       try {
         isStored = write(session, here, changed);
-        copy(changed, here, known.there);
+        known.there.take(changed, here);
         session.inRedis = new Known(known.there, here);
       } finally {
         if (!isStored) {
@@ -142,10 +141,10 @@ final class RedisSessions implements SessionStore {
   /** What a request here has changed and not yet saved stays changed. */
   private void refresh(Session session, SessionImage there) {
     Known known = session.inRedis;
-    List<String> changed = differences(known.there, there);
+    List<String> changed = there.changesSince(known.there);
     sessions.codec.update(session, known.there, there);
     if (!changed.isEmpty()) {
-      copy(changed, sessions.codec.encode(session), known.here);
+      known.here.take(changed, sessions.codec.encode(session));
     }
     session.inRedis = new Known(there, known.here);
   }
@@ -169,29 +168,6 @@ final class RedisSessions implements SessionStore {
       command.add(image.fields().getOrDefault(field, new byte[0]));
     }
     return isYes(call(command));
-  }
-
-  /** The fields that differ or are in one alone, but for the time of access. */
-  private static List<String> differences(SessionImage before, SessionImage after) {
-    List<String> fields = new ArrayList<>(before.fields().keySet());
-    fields.removeAll(after.fields().keySet());
-    for (Map.Entry<String, byte[]> field : after.fields().entrySet()) {
-      if (!Arrays.equals(field.getValue(), before.fields().get(field.getKey()))) {
-        fields.add(field.getKey());
-      }
-    }
-    fields.remove(SessionImage.ACCESSED);
-    return fields;
-  }
-
-  private static void copy(List<String> fields, SessionImage from, SessionImage to) {
-    for (String field : fields) {
-      if (from.fields().containsKey(field)) {
-        to.fields().put(field, from.fields().get(field));
-      } else {
-        to.fields().remove(field);
-      }
-    }
   }
 
   private String keyOf(String id) {

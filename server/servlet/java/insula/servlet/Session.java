@@ -28,6 +28,8 @@ public final class Session implements HttpSession {
   final Map<String, String> notes = new ConcurrentHashMap<>();
   /** Null until it has been there. */
   volatile RedisSessions.Known inRedis;
+  /** Null unless it has gone to another version: what that has been told of it. */
+  volatile SessionImage asSent;
 
   private final Sessions sessions;
   private final Object lock = new Object();
@@ -43,6 +45,8 @@ public final class Session implements HttpSession {
   private volatile long previousArrival;
   /** The requests that are using it, and keep it from expiring. Changed under the lock. */
   private volatile int users;
+  /** The attributes that have not moved with it, for its last user to unbind. Guarded by the lock. */
+  private Set<String> leftBehind = Set.of();
 
   /** A new one, with its first user. */
   Session(Sessions sessions, String id, int maxIdleSeconds) {
@@ -76,12 +80,15 @@ public final class Session implements HttpSession {
   }
 
   void leave() {
+    Set<String> unused = Set.of();
     synchronized (lock) {
       idleSince = System.currentTimeMillis();
       if (--users == 0 && hasLeft) {
         lock.notifyAll();
+        unused = leftBehind;
       }
     }
+    unbind(unused);
   }
 
   /** By a request that went elsewhere. */
@@ -128,6 +135,16 @@ public final class Session implements HttpSession {
       }
       return isAlive();
     }
+  }
+
+  void unbindWhenUnused(Set<String> names) {
+    synchronized (lock) {
+      if (users > 0) {
+        leftBehind = names;
+        return;
+      }
+    }
+    unbind(names);
   }
 
   void announceMove(Collection<Object> values, boolean hasArrived) {
@@ -179,7 +196,7 @@ public final class Session implements HttpSession {
   }
 
   /** No listener's failure may keep the others from hearing of it. */
-  void unbind(Collection<String> names) {
+  private void unbind(Collection<String> names) {
     for (String name : names) {
       try {
         removeAttribute(name);

@@ -13,7 +13,6 @@ import java.io.OutputStream;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.ConcurrentModificationException;
@@ -71,28 +70,18 @@ final class SessionCodec {
   void update(Session session, SessionImage before, SessionImage after) {
     session.accessedAt(after.number(SessionImage.ACCESSED));
     List<String> stale = new ArrayList<>();
-    for (String field : before.fields().keySet()) {
-      if (!after.fields().containsKey(field)) {
-        stale.addAll(namesIn(field));
-      }
-    }
-    if (before.fields().containsKey(SessionImage.NOTES) && !after.fields().containsKey(SessionImage.NOTES)) {
-      session.notes.clear();
-    }
     Map<String, Object> arrived = new TreeMap<>();
-    for (Map.Entry<String, byte[]> entry : after.fields().entrySet()) {
-      String field = entry.getKey();
-      if (Arrays.equals(entry.getValue(), before.fields().get(field))) {
-        continue;
-      } else if (field.equals(SessionImage.MAX_IDLE)) {
+    for (String field : after.changesSince(before)) {
+      byte[] bytes = after.fields().get(field);
+      if (field.equals(SessionImage.MAX_IDLE)) {
         session.setMaxInactiveInterval((int) after.number(field));
       } else if (field.equals(SessionImage.NOTES)) {
-        Map<String, String> notes = read(field, entry.getValue());
+        Map<String, String> notes = read(field, bytes);
         session.notes.putAll(notes);
         session.notes.keySet().retainAll(notes.keySet());
       } else if (field.startsWith(ATTRIBUTES)) {
         stale.addAll(namesIn(field));
-        arrived.putAll(read(field, entry.getValue()));
+        arrived.putAll(read(field, bytes));
       }
     }
     // In this order, a request that is running never misses an attribute that stays.
@@ -139,9 +128,12 @@ final class SessionCodec {
     }
   }
 
-  /** Empty if they cannot be deserialized. */
+  /** Empty if {@code bytes} is null or cannot be deserialized. */
   @SuppressWarnings("unchecked")
   private <T> Map<String, T> read(String field, byte[] bytes) {
+    if (bytes == null) {
+      return Map.of();
+    }
     try (ObjectInputStream in = new Resolving(bytes)) {
       Map<String, T> attributes = new TreeMap<>();
       for (int left = in.readInt(); left > 0; left--) {

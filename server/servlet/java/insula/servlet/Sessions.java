@@ -96,7 +96,7 @@ final class Sessions implements Runnable {
     for (String field : image.fields().keySet()) {
       left.removeAll(SessionCodec.namesIn(field));
     }
-    session.unbind(left);
+    session.unbindWhenUnused(left);
     return image;
   }
 
