@@ -9,6 +9,7 @@
 
 #include "jdk/machine.h"
 #include "model/address_space.h"
+#include "support/cgroup.h"
 #include "support/check.h"
 
 namespace insula::vm {
@@ -216,8 +217,11 @@ bool apply_flag(Options& options, std::string_view given) {
   return false;
 }
 
-// A quarter of the machine's memory, as on HotSpot, within what 32-bit references reach with room to spare.
-std::size_t default_heap_size() { return std::min(sysconf(_SC_PHYS_PAGES) * page_size / 4, 8 * GiB); }
+// A quarter of the machine's memory, as on HotSpot, within what 32-bit references reach with room to spare. A control
+// group's limit is for this process alone, so there only what lies outside the heap needs room.
+std::size_t default_heap_size() {
+  return std::min({sysconf(_SC_PHYS_PAGES) * page_size / 4, cgroup_memory_limit().value_or(SIZE_MAX) / 2, 8 * GiB});
+}
 
 }  // namespace
 
