@@ -10,38 +10,51 @@
 
 namespace insula {
 
-// Invariant: a task is queued only while no thread is idle.
+// A wake-up costs more than a small request, so threads are called one at a time: a task calls a thread unless one is
+// on its way, and a thread that takes a task calls the next if more are queued. Short tasks are thus drained by whoever
+// is awake. Invariant: while a task is queued, a thread is on its way or no more may be had.
 struct WorkerPool::State : std::enable_shared_from_this<State> {
   enum class Limits { all, threads_only, none };
+  using Lock = std::unique_lock<std::mutex>;
 
   struct Sleeper {
     std::condition_variable wake;
-    Task task;
+    bool is_called = false;
   };
 
   State(WorkerSettings settings, ThreadMain thread_main) : settings{settings}, thread_main{std::move(thread_main)} {}
 
   bool submit(Task task, Limits limits) {
-    std::unique_lock lock{mutex};
+    Lock lock{mutex};
     if (closed) return false;
-    if (!idle.empty()) {
-      const std::shared_ptr<Sleeper> sleeper = std::move(idle.back());
-      idle.pop_back();
-      sleeper->task = std::move(task);
-      lock.unlock();
-      sleeper->wake.notify_one();
-      return true;
-    }
-    // A new thread takes its first task from the queue, as a busy one may be free before it is ready.
-    const bool may_grow = working < settings.max || limits == Limits::none;
-    if (!may_grow && limits == Limits::all && queue.size() >= settings.queue + starting) return false;
-    if (may_grow && !start_thread() && working == 0) return false;
+    const std::size_t busy = working - idle.size() - coming;
+    if (limits == Limits::all && busy + queue.size() >= std::size_t{settings.max} + settings.queue) return false;
+    const bool needs_own_thread = idle.empty() && coming == 0 && (working == 0 || limits == Limits::none);
+    if (needs_own_thread && !start_thread() && working == 0) return false;
     if (limits == Limits::none) {
       queue.push_front(std::move(task));
+      ++urgent;
     } else {
       queue.push_back(std::move(task));
     }
+    call_thread_and_unlock(lock);
     return true;
+  }
+
+  void call_thread_and_unlock(Lock& lock) {
+    std::shared_ptr<Sleeper> called;
+    if (!queue.empty() && coming == 0) {
+      if (!idle.empty()) {
+        called = std::move(idle.back());
+        idle.pop_back();
+        called->is_called = true;
+        ++coming;
+      } else if (working < settings.max || urgent > 0) {
+        start_thread();
+      }
+    }
+    lock.unlock();
+    if (called) called->wake.notify_one();
   }
 
   bool start_thread() {
@@ -50,7 +63,7 @@ struct WorkerPool::State : std::enable_shared_from_this<State> {
     } catch (const std::system_error&) {
       return false;
     }
-    ++starting;
+    ++coming;
     ++working;
     ++alive;
     return true;
@@ -65,26 +78,30 @@ struct WorkerPool::State : std::enable_shared_from_this<State> {
 
   void work() {
     const auto self = std::make_shared<Sleeper>();
-    std::unique_lock lock{mutex};
-    --starting;
-    while (Task task = next_task(lock, self)) {
-      lock.unlock();
+    Lock lock{mutex};
+    --coming;
+    while (await_task(lock, self)) {
+      Task task = std::move(queue.front());
+      queue.pop_front();
+      if (urgent > 0) --urgent;
+      call_thread_and_unlock(lock);
       std::exchange(task, nullptr)();
       lock.lock();
     }
     --working;
   }
 
-  Task next_task(std::unique_lock<std::mutex>& lock, const std::shared_ptr<Sleeper>& self) {
-    if (!queue.empty()) {
-      Task task = std::move(queue.front());
-      queue.pop_front();
-      return task;
+  bool await_task(Lock& lock, const std::shared_ptr<Sleeper>& self) {
+    while (queue.empty()) {
+      idle.push_back(self);
+      self->wake.wait_for(lock, settings.idle_time, [&] { return self->is_called || closed; });
+      if (!std::exchange(self->is_called, false)) {
+        std::erase(idle, self);
+        return !queue.empty();
+      }
+      --coming;
     }
-    idle.push_back(self);
-    self->wake.wait_for(lock, settings.idle_time, [&] { return self->task || closed; });
-    if (!self->task) std::erase(idle, self);
-    return std::exchange(self->task, nullptr);
+    return true;
   }
 
   const WorkerSettings settings;
@@ -94,9 +111,10 @@ struct WorkerPool::State : std::enable_shared_from_this<State> {
   std::condition_variable thread_left;
   std::deque<Task> queue;
   std::vector<std::shared_ptr<Sleeper>> idle;
-  unsigned starting = 0;  // have not yet looked at the queue
-  unsigned working = 0;   // will take another task
-  unsigned alive = 0;     // are inside thread_main
+  unsigned urgent = 0;   // tasks at the front of the queue
+  unsigned coming = 0;   // were started or called, and have not yet looked at the queue
+  unsigned working = 0;  // will take another task
+  unsigned alive = 0;    // are inside thread_main
   bool closed = false;
 };
 
