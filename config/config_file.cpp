@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "config/app_name.h"
+#include "config/network.h"
 #include "config/password.h"
 #include "config/quantities.h"
 #include "config/yaml_value.h"
@@ -40,12 +41,17 @@ class Schema {
   }
 
  private:
-  static void read_admin(Value section, AdminSettings& s) {
+  void read_admin(Value section, AdminSettings& s) {
     section.read_keys({
         {"listen", [&](Value v) { s.listen = v.address(); }},
         {"tls", [&](Value v) { s.tls = tls(v); }},
         {"public_metrics", [&](Value v) { s.public_metrics = v.boolean(); }},
     });
+    if (!s.tls && !is_loopback(s.listen.host)) {
+      result_.warnings.push_back(
+          section.locate("the admin port is open to other machines without TLS, so its token travels in the clear. Set "
+                         "admin.tls, or listen on 127.0.0.1."));
+    }
   }
 
   static TlsSettings tls(Value section) {
@@ -98,14 +104,10 @@ class Schema {
     });
   }
 
-  void read_vm(Value section, VmSettings& s) {
+  static void read_vm(Value section, VmSettings& s) {
     section.read_keys({
         {"heap", [&](Value v) { s.heap = v.size(mib(8)); }},
-        {"gc",
-         [&](Value v) {
-           s.gc = v.choice<Collector>({"serial", "parallel", "cms", "g1"});
-           if (s.gc != Collector::serial) not_enforced(v, "the serial collector is used");
-         }},
+        {"gc", [&](Value v) { s.gc = v.choice<Collector>({"serial", "parallel", "cms", "g1"}); }},
         {"options",
          [&](Value v) {
            for (Value option : v.items()) s.options.push_back(option.text());
@@ -244,10 +246,6 @@ class Schema {
     });
   }
 
-  void not_enforced(Value key, std::string_view instead) {
-    result_.warnings.push_back(key.locate(fmt::format("not enforced yet; {}", instead)));
-  }
-
   Configuration result_;
 };
 
@@ -260,7 +258,9 @@ Configuration read_configuration(const std::filesystem::path& file) {
   if (!in.is_open() || in.bad()) throw ConfigError{fmt::format("{}: {}", file.string(), std::strerror(errno))};
   if (!in.eof()) throw ConfigError{fmt::format("{}: the file is over {}", file.string(), to_string(max_file_size))};
   text.resize(in.gcount());
-  return parse_configuration(text, file);
+  Configuration configuration = parse_configuration(text, file);
+  configuration.file = file;
+  return configuration;
 }
 
 Configuration parse_configuration(const std::string& text, const std::filesystem::path& file) {

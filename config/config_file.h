@@ -17,7 +17,8 @@ class ConfigError : public std::runtime_error {
 
 struct Configuration {
   Settings settings;
-  std::vector<std::string> warnings;  // a line for each key that is valid but has no effect in this release
+  std::vector<std::string> warnings;  // a line for each key that is valid but unwise
+  std::filesystem::path file;         // empty for the defaults
 };
 
 // Both throw ConfigError. A relative path in the text is relative to the folder of `file`.

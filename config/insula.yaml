@@ -14,8 +14,8 @@ admin:
 # watch_dir: ./webapps        # WARs that are dropped here are deployed
 
 vm:
-  # heap: 1g                  # for all apps together; by default the VM chooses
-  gc: serial
+  # heap: 1g                  # for all apps together; by default 1/4 of the machine, or 1/2 of the cgroup
+  # gc: g1                    # or serial, parallel, cms
   options: []                 # further VM flags, such as -Xss2m or -Dname=value
 
 http:

@@ -32,4 +32,9 @@ bool is_within(std::string_view ip, const Network& network) {
   return true;
 }
 
+bool is_loopback(std::string_view host) {
+  return host == "localhost" || is_within(host, parse_network("127.0.0.0/8").value()) ||
+         is_within(host, parse_network("::1").value());
+}
+
 }  // namespace insula

@@ -13,4 +13,7 @@ std::optional<Network> parse_network(std::string_view text);
 // False if `ip` is not an address.
 bool is_within(std::string_view ip, const Network& network);
 
+// `host` is an address or a name.
+bool is_loopback(std::string_view host);
+
 }  // namespace insula

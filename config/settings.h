@@ -114,8 +114,8 @@ struct AppSettings {
 };
 
 struct VmSettings {
-  std::optional<Bytes> heap;  // unset: the VM chooses
-  Collector gc = Collector::serial;
+  std::optional<Bytes> heap;    // unset: the VM chooses
+  std::optional<Collector> gc;  // likewise
   std::vector<std::string> options;
   bool operator==(const VmSettings&) const = default;
 };

@@ -16,6 +16,20 @@ struct SessionCensus {
   std::vector<Duration> idle_times;  // one for each live session
 };
 
+struct LoaderChain {
+  struct Loader {
+    std::string name;
+    std::vector<std::string> sources;  // its jars and folders, in the order of its search
+  };
+  struct Copy {
+    std::string loader;
+    std::string source;
+  };
+
+  std::vector<Loader> loaders;  // the app's own first, then each one's parent
+  std::vector<Copy> copies;     // of one class: the one that the app gets, then those that it shadows
+};
+
 // A version that has started. It must be stopped before it is destroyed.
 class HostedApp {
  public:
@@ -36,6 +50,8 @@ class HostedApp {
   // These may wait for Java, but for a bounded time, as stop() waits for them.
   virtual SessionCensus sessions() { return {}; }
   virtual std::size_t expire_sessions(Duration /*idle*/) { return 0; }
+  // Without copies if `class_name` is empty, and without loaders if Java does not answer.
+  virtual LoaderChain loaders(const std::string& /*class_name*/) { return {}; }
   virtual std::string thread_dump() { return {}; }
 };
 

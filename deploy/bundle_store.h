@@ -4,6 +4,7 @@
 //   lock                 locked by the daemon that uses the folder
 //   apps/NAME/N.bundle   the bundle as it was uploaded; the greatest N is the app's version, the others its history
 //   apps/NAME/stopped    present while the app is not to run
+//   apps/NAME/watched    which file of watch_dir the app came from
 //   tags/NAME/TAG        a bundle that was deployed with a tag; it outlives the app
 //   logs/NAME.log        an app's output; it outlives the app
 //   work/                uploads and unpacked versions; emptied at each start

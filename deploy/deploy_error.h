@@ -15,6 +15,7 @@ class DeployError : public std::runtime_error {
     too_large,
     failed_to_start,  // the app's own code failed
     not_found,
+    exists,    // and may not be replaced
     conflict,  // the app is not in a state for that
     busy,      // another change to the same app is under way
     storage,   // data_dir cannot be written

@@ -12,6 +12,7 @@
 #include "config/app_name.h"
 #include "config/quantities.h"
 #include "deploy/deployer_parts.h"
+#include "deploy/in_parallel.h"
 #include "deploy/unpack.h"
 
 namespace insula {
@@ -62,7 +63,9 @@ Deployer::Deployer(Settings settings, BundleStore& store, AppHost& host)
     apps_[name] = {
         .stored = bundles, .last_number = bundles.back().number, .is_stopped = is_stopped, .busy = !is_stopped};
     host_.reserve(name);
-    if (!is_stopped) to_restore_.push_back(name);
+    if (is_stopped) continue;
+    host_.hold(name);
+    to_restore_.push_back(name);
   }
 }
 
@@ -75,21 +78,16 @@ Deployer::~Deployer() {
 // --- Starting --------------------------------------------------------------------------------------------------------
 
 void Deployer::start_stored_apps() {
-  std::atomic<std::size_t> next = 0;
-  const auto restore_some = [&] {
-    for (std::size_t i = next++; i < to_restore_.size(); i = next++) restore(to_restore_[i]);
-  };
-  {
-    const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(), to_restore_.size());
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < threads) helpers.emplace_back(restore_some);
-    restore_some();
-  }
+  start_in_parallel(to_restore_, [this](const std::string& name) { restore(name); });
   const Lock lock{mutex_};
   restored_ = true;
 }
 
-void Deployer::restore(const std::string& name) { start_again({*this, name, Change::Of::app_claimed}); }
+void Deployer::restore(const std::string& name) {
+  const Change change{*this, name, Change::Of::app_claimed};
+  start_again(change);
+  host_.resume(name);
+}
 
 // For an app that should be running and is not. A failure is no caller's to answer for, so the app shows it.
 void Deployer::start_again(const Change& change) {
@@ -124,7 +122,7 @@ Deployer::Deployed Deployer::replace(const std::string& name, const Upload& uplo
   if (!upload.tag.empty()) check_name(upload.tag, "tag");
   const Change change{*this, name, Change::Of::any_app};
   const bool is_new = change.app().stored.empty();
-  if (!is_new && !upload.may_replace) throw DeployError{DeployError::Kind::conflict, "it exists already"};
+  if (!is_new && !upload.may_replace) throw DeployError{DeployError::Kind::exists, "it exists already"};
 
   const ScratchPath file{store_.scratch_path("upload")};
   receive(upload, file.path());

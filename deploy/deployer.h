@@ -36,6 +36,7 @@ struct AppStatus {
   std::uint64_t restarts = 0;           // after collapses
   std::vector<VersionStatus> versions;  // oldest first, until each is unloaded
   std::vector<StoredBundle> history;    // the earlier versions that a rollback can return to, oldest first
+  std::uint64_t stored_version = 0;     // the one that runs, or would; 0 before the first is on disk
   AppLimits limits;
   WorkerSettings workers;
 
@@ -67,7 +68,7 @@ class Deployer {
     AppStatus app;
   };
 
-  // Takes note of the stored apps; start_stored_apps() must follow.
+  // Takes note of the stored apps, whose requests wait from here on; start_stored_apps() must follow.
   Deployer(Settings settings, BundleStore& store, AppHost& host);
   ~Deployer();
 

@@ -14,7 +14,10 @@ AppStatus Deployer::status_of(const std::string& name, const App& app) const {
   const AppSettings& settings = settings_.app(name);
   AppStatus status{.name = name, .failure = app.failure, .limits = settings.limits, .workers = settings.workers};
   status.restarts = app.restarts;
-  if (!app.stored.empty()) status.history.assign(app.stored.begin(), app.stored.end() - 1);
+  if (!app.stored.empty()) {
+    status.history.assign(app.stored.begin(), app.stored.end() - 1);
+    status.stored_version = app.stored.back().number;
+  }
   bool is_coming = false;
   bool is_leaving = false;
   for (const VersionPtr& version : app.versions) {

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <sstream>
 
@@ -51,6 +52,8 @@ std::optional<std::string> find_admin_token(const std::filesystem::path& data_di
 
 std::string claim_admin_token(const std::filesystem::path& data_dir) {
   const std::optional<std::string> found = find_admin_token(data_dir);
+  // /proc/self/environ would go on showing it.
+  if (char* given = std::getenv(token_variable)) OPENSSL_cleanse(given, std::strlen(given));
   ::unsetenv(token_variable);
   if (found) return *found;
 

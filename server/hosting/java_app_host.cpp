@@ -19,6 +19,7 @@ class RoutedVersion final : public HostedApp {
 
   void stop() override { running_->stop(); }
 
+  LoaderChain loaders(const std::string& class_name) override { return running_->loaders(class_name); }
   SessionCensus sessions() override { return running_->sessions(); }
   std::size_t expire_sessions(Duration idle) override { return running_->expire_sessions(idle); }
   void apply_limits(const AppLimits& limits) override { running_->apply_limits(limits); }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cstdlib>
 #include <future>
 #include <stdexcept>
@@ -41,6 +42,9 @@ JavaVm::JavaVm(const VmSettings& settings, std::vector<std::string> options,
   prefer_utf8_to_the_c_locale();
   options.emplace_back("-Xrs");  // the daemon keeps its signals
   if (settings.heap) options.push_back(fmt::format("-Xmx{}k", settings.heap->count >> 10));
+  constexpr std::array collector_flags{"-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseConcMarkSweepGC",
+                                       "-XX:+UseG1GC"};
+  if (settings.gc) options.emplace_back(collector_flags.at(static_cast<std::size_t>(*settings.gc)));
   options.insert(options.end(), settings.options.begin(), settings.options.end());
 
   std::vector<JavaVMOption> jni_options;
@@ -55,7 +59,7 @@ JavaVm::JavaVm(const VmSettings& settings, std::vector<std::string> options,
   const auto boot = [&] {
     JNIEnv* env = nullptr;
     if (JNI_CreateJavaVM(&vm_, reinterpret_cast<void**>(&env), &arguments) != JNI_OK) {
-      throw std::runtime_error{"the VM did not start; check vm.heap and vm.options"};
+      throw std::runtime_error{"the VM did not start; check vm.heap, vm.gc and vm.options"};
     }
     identity_ = {system_property(env, "java.vm.name"), system_property(env, "java.vm.vendor"),
                  system_property(env, "java.runtime.version")};

@@ -37,12 +37,12 @@ void Router::set_reserved(const std::string& app, bool reserved) {
 }
 
 void Router::set_held(const std::string& app, bool held) {
-  edit(app, [&](Slot& slot) { slot.held = held; });
-  if (held) return;
-  std::unique_lock lock{waiting_mutex_};
-  const std::vector<std::shared_ptr<HttpExchange>> waited = std::exchange(waiting_, {});
-  lock.unlock();
-  for (const auto& exchange : waited) dispatch(exchange);  // those of another held app wait again
+  std::vector<std::shared_ptr<HttpExchange>> waited;
+  edit(app, [&](Slot& slot) {
+    slot.held = held;
+    if (!held) waited.swap(slot.waiting);
+  });
+  for (const auto& exchange : waited) dispatch(exchange);
 }
 
 const Router::Route* Router::find(std::string_view path) const {
@@ -71,9 +71,9 @@ void Router::dispatch(const std::shared_ptr<HttpExchange>& exchange) {
   const Slot& slot = choose(*route, *exchange);
   if (slot.held) {
     const std::lock_guard waiting{waiting_mutex_};
-    return waiting_.push_back(exchange);
+    if (slot.waiting.size() < max_waiting) return slot.waiting.push_back(exchange);
   }
-  if (!slot.destination) return exchange->reply(error_reply(503, "the app is not running"));
+  if (slot.held || !slot.destination) return exchange->reply(error_reply(503, "the app is not running"));
   slot.destination->accept(exchange);
 }
 

@@ -31,7 +31,8 @@ class Router final : public Dispatcher {
 
   // A reserved path without a destination answers 503, where another would answer 404 or fall to a shorter one.
   void set_reserved(const std::string& app, bool reserved);
-  // A held app's requests wait until it is no longer held. Each has a connection, whose limit bounds them.
+  // A held app's requests wait until it is no longer held. Past `max_waiting` they get 503.
+  static constexpr std::size_t max_waiting = 10'000;
   void set_held(const std::string& app, bool held);
 
   void dispatch(const std::shared_ptr<HttpExchange>& exchange) override;
@@ -42,6 +43,7 @@ class Router final : public Dispatcher {
     std::shared_ptr<Destination> destination;
     bool reserved = false;
     bool held = false;
+    mutable std::vector<std::shared_ptr<HttpExchange>> waiting;  // added to under waiting_mutex_
   };
   using Route = std::map<std::string, Slot, std::greater<>>;  // by parallel version, compared as text as Tomcat does
 
@@ -53,7 +55,6 @@ class Router final : public Dispatcher {
   std::shared_mutex mutex_;
   std::map<std::string, Route, std::less<>> routes_;
   std::mutex waiting_mutex_;
-  std::vector<std::shared_ptr<HttpExchange>> waiting_;
 };
 
 }  // namespace insula

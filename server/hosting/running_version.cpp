@@ -7,6 +7,7 @@
 
 #include "config/quantities.h"
 #include "deploy/deploy_error.h"
+#include "server/hosting/loader_chain.h"
 #include "server/hosting/tenant_setup.h"
 
 namespace insula {
@@ -220,13 +221,20 @@ bool RunningVersion::wait_until_idle(Deadline deadline) {
   return went_idle_.wait_until(lock, deadline, [&] { return exchanges_.empty(); });
 }
 
-// --- Sessions --------------------------------------------------------------------------------------------------------
+// --- Questions -------------------------------------------------------------------------------------------------------
 
 template <typename Result>
 Result RunningVersion::ask(std::function<Result(JNIEnv*)> question) {
   const auto answer = std::make_shared<Result>();
   const auto asked = run_urgently([this, question = std::move(question), answer] { *answer = question(java()); });
   return asked.wait_for(time_to_answer) == std::future_status::ready ? std::move(*answer) : Result{};
+}
+
+LoaderChain RunningVersion::loaders(const std::string& class_name) {
+  return ask<LoaderChain>([this, class_name](JNIEnv* env) {
+    app_->adopt_thread(env);  // the app may have changed the context loader
+    return inspect_context_loader(env, class_name, version_.folder);
+  });
 }
 
 SessionCensus RunningVersion::sessions() {

@@ -40,6 +40,7 @@ class RunningVersion final : public Router::Destination,
   bool holds_session_of(const Exchange& exchange) const override { return app_->holds_session_of(exchange); }
 
   // These give nothing if Java does not answer in time.
+  LoaderChain loaders(const std::string& class_name);
   SessionCensus sessions();
   std::size_t expire_sessions(Duration idle);
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "server/http/forwarding.h"
 #include "server/http/http_exchange.h"
 
 namespace insula {
@@ -17,6 +18,7 @@ Connection::Connection(ServerContext& server, EventLoop& loop, std::unique_ptr<S
       loop_{loop},
       socket_{std::move(socket)},
       id_{++server.last_connection_id},
+      is_from_proxy_{is_trusted(socket_->remote().ip, server.settings.trusted_proxies)},
       output_{*socket_, server.settings.stall_time} {
   ++server_.open_connections;
 }
@@ -24,12 +26,20 @@ Connection::Connection(ServerContext& server, EventLoop& loop, std::unique_ptr<S
 Connection::~Connection() { close(); }
 
 void Connection::start() {
-  if (server_.open_connections > server_.settings.max_connections) {
-    return refuse(503, "the server has too many connections");
+  const HttpSettings& limits = server_.settings;
+  if (server_.open_connections > limits.max_connections) return turn_away(503, "the server has too many connections");
+  is_counted_by_client_ = limits.max_connections_per_client && !is_from_proxy_;
+  if (is_counted_by_client_ && server_.clients.add(socket_->remote().ip) > limits.max_connections_per_client) {
+    return turn_away(429, "this client has too many connections");
   }
   parser_.emplace(server_.settings);
   deadline_ = deadline_in(server_.settings.head_time);
   read_head();
+}
+
+// Over TLS an answer would cost a handshake, which is what the limit is to spare.
+void Connection::turn_away(unsigned status, std::string_view cause) {
+  socket_->is_secure() ? close() : refuse(status, cause);
 }
 
 void Connection::await_request() {
@@ -49,6 +59,8 @@ void Connection::read_head() {
     std::optional<RequestHead> head;
     try {
       if (!unparsed_.empty()) head = parser_->parse_head(unparsed_);
+      if (head) head->is_secure = socket_->is_secure();
+      if (head && is_from_proxy_) apply_forwarding(*head, server_.settings.trusted_proxies);
     } catch (const BadRequest& bad) {
       return refuse(bad.status(), bad.what());
     }
@@ -70,6 +82,7 @@ void Connection::read_head() {
 
 void Connection::refuse(unsigned status, std::string_view cause) {
   const Reply reply = server_.dispatcher->error_reply(status, cause);
+  if (server_.access_log) server_.access_log->record(socket_->remote().ip, {}, status, reply.body.size(), {});
   ResponseFraming response{{}, status, reply.fields, reply.body.size()};
   try {
     output_.try_send(response.last_frame(reply.body.size(), {}), reply.body);
@@ -152,6 +165,7 @@ void Connection::linger() {
 void Connection::close() {
   if (!std::exchange(open_, false)) return;
   socket_->close();
+  if (is_counted_by_client_) server_.clients.remove(socket_->remote().ip);
   --server_.open_connections;
 }
 

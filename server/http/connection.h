@@ -7,26 +7,16 @@
 // One thread at a time drives it: an I/O thread, or the one that ends the exchange.
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "server/http/dispatcher.h"
 #include "server/http/event_loop.h"
 #include "server/http/output.h"
 #include "server/http/request_parser.h"
+#include "server/http/server_context.h"
 
 namespace insula {
-
-// What the connections of one server share.
-struct ServerContext {
-  HttpSettings settings;
-  Dispatcher* dispatcher = nullptr;
-  std::atomic<bool> stopping = false;
-  std::atomic<unsigned> open_connections = 0;
-  std::atomic<std::uint64_t> last_connection_id = 0;
-};
 
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
@@ -58,6 +48,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
  private:
   using Step = void (Connection::*)();
 
+  void turn_away(unsigned status, std::string_view cause);
   void await_request();
   void read_head();
   void refuse(unsigned status, std::string_view cause);
@@ -73,6 +64,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   EventLoop& loop_;
   const std::unique_ptr<Socket> socket_;
   const std::uint64_t id_;
+  const bool is_from_proxy_;
   Output output_;
   std::string buffer_;
   std::string_view unparsed_;  // the tail of buffer_
@@ -80,6 +72,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Deadline deadline_;  // of the current step
   std::uint64_t discarded_ = 0;
   bool keep_alive_ = false;
+  bool is_counted_by_client_ = false;
   bool open_ = true;
 };
 

@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "config/quantities.h"
+#include "server/http/tls.h"
 
 namespace insula {
 namespace {
@@ -64,11 +65,20 @@ struct Socket::State {
     ignored = socket.cancel(ignored);
   }
 
+  // What to wait for on the socket itself; nothing, if TLS has input in hand.
+  std::optional<Direction> underlying(Direction wanted) const {
+    if (!tls || wanted == Direction::write) return wanted;
+    const TlsStream::Awaits awaited = tls->reader_awaits();
+    if (awaited == TlsStream::Awaits::nothing) return std::nullopt;
+    return awaited == TlsStream::Awaits::room ? Direction::write : Direction::read;
+  }
+
   EventLoop::State& loop;
   std::mutex mutex;  // guards the next two
   LoopSocket socket;
   std::array<Deadline, 2> deadlines{Deadline::max(), Deadline::max()};  // by Direction
   const int descriptor;
+  std::unique_ptr<TlsStream> tls;
   SocketAddress remote;
   SocketAddress local;
 };
@@ -150,11 +160,19 @@ Socket::~Socket() {
   state_->loop.sockets.erase(state_.get());
 }
 
+void Socket::secure(const TlsIdentity& identity) {
+  state_->tls = std::make_unique<TlsStream>(identity, state_->descriptor);
+}
+
+bool Socket::is_secure() const { return state_->tls != nullptr; }
+
 std::optional<std::size_t> Socket::try_receive(std::span<char> into) {
+  if (state_->tls) return state_->tls->try_receive(into);
   return transfer([&] { return ::recv(state_->descriptor, into.data(), into.size(), 0); });
 }
 
 std::optional<std::size_t> Socket::try_send(std::span<const std::string_view> parts, bool more_follows) {
+  if (state_->tls) return state_->tls->try_send(parts);
   boost::container::static_vector<iovec, 4> vectors;
   for (const std::string_view part : parts) {
     if (!part.empty()) vectors.push_back({const_cast<char*>(part.data()), part.size()});
@@ -166,11 +184,19 @@ std::optional<std::size_t> Socket::try_send(std::span<const std::string_view> pa
 
 std::optional<std::size_t> Socket::try_send_file(int file, std::uint64_t offset, std::uint64_t length) {
   auto position = static_cast<off_t>(offset);
+  if (state_->tls) {
+    std::array<char, TlsStream::record_size> record;
+    const ssize_t size = ::pread(file, record.data(), std::min(length, record.size()), position);
+    if (size <= 0) return 0;
+    return state_->tls->try_send(std::array{std::string_view(record.data(), size)});
+  }
   return transfer([&] { return ::sendfile(state_->descriptor, file, &position, length); });
 }
 
 bool Socket::wait(Direction direction, Deadline deadline) {
-  pollfd watched{.fd = state_->descriptor, .events = direction == Direction::read ? short{POLLIN} : short{POLLOUT}};
+  const std::optional<Direction> awaited = state_->underlying(direction);
+  if (!awaited) return true;
+  pollfd watched{.fd = state_->descriptor, .events = awaited == Direction::read ? short{POLLIN} : short{POLLOUT}};
   for (;;) {
     const auto left = std::chrono::ceil<Duration>(deadline - std::chrono::steady_clock::now());
     if (left <= Duration::zero()) return false;
@@ -179,13 +205,18 @@ bool Socket::wait(Direction direction, Deadline deadline) {
 }
 
 void Socket::when_ready(Direction direction, Deadline deadline, EventLoop::Callback callback) {
+  const std::optional<Direction> awaited = state_->underlying(direction);
+  if (!awaited) return asio::post(state_->loop.context, std::move(callback));
   const std::lock_guard lock{state_->mutex};
   state_->deadlines[static_cast<std::size_t>(direction)] = deadline;
-  state_->socket.async_wait(direction == Direction::read ? LoopSocket::wait_read : LoopSocket::wait_write,
+  state_->socket.async_wait(awaited == Direction::read ? LoopSocket::wait_read : LoopSocket::wait_write,
                             [callback = std::move(callback)](error_code) { callback(); });
 }
 
-void Socket::end_output() { ::shutdown(state_->descriptor, SHUT_WR); }
+void Socket::end_output() {
+  if (state_->tls) state_->tls->say_goodbye();
+  ::shutdown(state_->descriptor, SHUT_WR);
+}
 
 void Socket::sever() {
   const std::lock_guard lock{state_->mutex};
@@ -263,20 +294,25 @@ void Listener::close() {
 
 const ListenAddress& Listener::address() const { return state_->address; }
 
-// --- StopSignals -----------------------------------------------------------------------------------------------------
+// --- Signals ---------------------------------------------------------------------------------------------------------
 
-struct StopSignals::State {
+struct Signals::State {
   asio::io_context context;
-  asio::signal_set signals{context, SIGTERM, SIGINT};
+  asio::signal_set signals{context, SIGTERM, SIGINT, SIGHUP};
 };
 
-StopSignals::StopSignals() : state_{std::make_unique<State>()} {}
-StopSignals::~StopSignals() = default;
+Signals::Signals() : state_{std::make_unique<State>()} {}
+Signals::~Signals() = default;
 
-void StopSignals::wait() {
-  state_->signals.async_wait([](error_code, int) {});
-  state_->context.run();
-  state_->signals.clear();
+void Signals::wait_for_stop(const std::function<void()>& on_hangup) {
+  for (int caught = 0;; on_hangup()) {
+    state_->signals.async_wait([&](error_code, int signal) { caught = signal; });
+    state_->context.restart();
+    state_->context.run();
+    if (caught != SIGHUP) break;
+  }
+  state_->signals.remove(SIGTERM);
+  state_->signals.remove(SIGINT);
 }
 
 }  // namespace insula

@@ -14,6 +14,8 @@
 
 namespace insula {
 
+class TlsIdentity;
+
 using Deadline = std::chrono::steady_clock::time_point;
 
 inline Deadline deadline_in(Duration time) { return std::chrono::steady_clock::now() + time; }
@@ -51,6 +53,10 @@ class Socket {
 
   explicit Socket(std::unique_ptr<State> state);
   ~Socket();
+
+  // Before any I/O: all of it then goes through TLS.
+  void secure(const TlsIdentity& identity);
+  bool is_secure() const;
 
   // These return the bytes moved: empty if the call would block, 0 if the peer has gone.
   std::optional<std::size_t> try_receive(std::span<char> into);
@@ -93,14 +99,14 @@ class Listener {
   std::unique_ptr<State> state_;
 };
 
-// Catches SIGTERM and SIGINT from its construction on. A handler, unlike a blocked signal, is not passed on to the
-// processes that apps start.
-class StopSignals {
+// Catches SIGTERM, SIGINT and SIGHUP from its construction on. A handler, unlike a blocked signal, is not passed on to
+// the processes that apps start.
+class Signals {
  public:
-  StopSignals();
-  ~StopSignals();
-  // Waits for the first; a second one ends the process at once.
-  void wait();
+  Signals();
+  ~Signals();
+  // Calls `on_hangup` for each SIGHUP, until one of the others comes. A second of those ends the process at once.
+  void wait_for_stop(const std::function<void()>& on_hangup);
 
  private:
   struct State;

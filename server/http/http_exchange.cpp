@@ -9,6 +9,11 @@
 #include "server/http/connection.h"
 
 namespace insula {
+namespace {
+
+constexpr unsigned closed_without_response = 499;  // as nginx logs it
+
+}  // namespace
 
 HttpExchange::Use::Use(HttpExchange& exchange) {
   const Lock lock{exchange.mutex_};
@@ -162,6 +167,10 @@ void HttpExchange::release() {
   const auto alive = self();
   const bool answered = !aborted_ && end_response();
   report_answer();
+  if (const std::optional<AccessLog>& log = connection_->server().access_log) {
+    log->record(remote().ip, head_, response_ ? response_->status() : closed_without_response,
+                response_ ? response_->body_bytes() : 0, std::chrono::steady_clock::now() - arrived_);
+  }
   if (answered) {
     connection_->finish_response(response_->keeps_connection() && !body_failed_);
   } else {
@@ -172,7 +181,8 @@ void HttpExchange::release() {
 
 void HttpExchange::report_answer() {
   if (!handler_ || std::exchange(answer_reported_, true)) return;
-  handler_->answered(response_ ? response_->status() : 0, std::chrono::steady_clock::now() - arrived_);
+  handler_->answered(response_ ? response_->status() : closed_without_response,
+                     std::chrono::steady_clock::now() - arrived_);
 }
 
 }  // namespace insula

@@ -9,6 +9,7 @@
 #include "server/exchange.h"
 #include "server/http/dispatcher.h"
 #include "server/http/event_loop.h"
+#include "server/http/gzip.h"
 #include "server/http/request_head.h"
 #include "server/http/response_framing.h"
 
@@ -29,7 +30,7 @@ class ExchangeHandler {
   virtual void service(Exchange& exchange) = 0;
   virtual void resume(Exchange& exchange, ExchangeEvent event) = 0;
 
-  // Each is called once, on any thread. The status is 0 if the exchange was aborted before it had one.
+  // Each is called once, on any thread. The status is 499 if the exchange was aborted before it had one.
   virtual void answered(unsigned /*status*/, std::chrono::nanoseconds /*time*/) {}
   virtual void ended(HttpExchange& /*exchange*/) {}
 };
@@ -101,6 +102,8 @@ class HttpExchange final : public Exchange {
   void send_continue();
   void begin_response(unsigned status, std::string_view fields, std::optional<std::uint64_t> length);
   ResponseFraming& response();
+  std::string_view coded(std::string_view bytes, bool is_last);
+  void send_file_compressed(int file, std::uint64_t offset, std::uint64_t length);
   void send_reply(const Reply& reply);
   bool end_response();
 
@@ -132,6 +135,7 @@ class HttpExchange final : public Exchange {
 
   std::mutex write_mutex_;  // guards these and the connection's output
   std::optional<ResponseFraming> response_;
+  std::unique_ptr<GzipStream> gzip_;
   bool answer_reported_ = false;
 };
 

@@ -1,4 +1,8 @@
 // The bytes of an exchange: the request's body in, the response out.
+#include <unistd.h>
+
+#include <array>
+
 #include "server/http/connection.h"
 #include "server/http/fields.h"
 #include "server/http/http_exchange.h"
@@ -14,7 +18,9 @@ std::optional<std::string_view> HttpExchange::field(std::string_view name) const
   return find_field(head_.fields(), name);
 }
 
-const SocketAddress& HttpExchange::remote() const { return connection_->socket().remote(); }
+const SocketAddress& HttpExchange::remote() const {
+  return head_.client ? *head_.client : connection_->socket().remote();
+}
 const SocketAddress& HttpExchange::local() const { return connection_->socket().local(); }
 std::uint64_t HttpExchange::connection_id() const { return connection_->id(); }
 std::string_view HttpExchange::trailers() const { return body_finished_ ? trailers_ : std::string_view{}; }
@@ -109,6 +115,14 @@ void HttpExchange::begin_response(unsigned status, std::string_view fields, std:
       .is_http_1_1 = head_.is_http_1_1,
       .keep_alive = head_.keep_alive && !body_in_the_way && !connection_->server().stopping,
   };
+  std::string coded_fields;
+  gzip_.reset();
+  if (is_compressible(connection_->server().settings.gzip, status, fields, length)) {
+    if (accepts_gzip(head_.fields()))
+      gzip_ = std::make_unique<GzipStream>(client.wants_head_only ? std::nullopt : length);
+    if (gzip_) length.reset();
+    fields = coded_fields = fields_for_coding(fields, gzip_ != nullptr);
+  }
   response_.emplace(client, status, fields, length);
   if (status == 101) {
     upgraded_ = true;
@@ -121,11 +135,21 @@ ResponseFraming& HttpExchange::response() {
   return *response_;
 }
 
+std::string_view HttpExchange::coded(std::string_view bytes, bool is_last) {
+  response();
+  if (!gzip_) return bytes;
+  const std::string_view compressed = gzip_->compress(bytes, is_last);
+  // Chunks would hide from the client that the body is shorter than the handler said.
+  if (is_last && gzip_->is_short()) throw ExchangeError{ExchangeError::Kind::closed, "the response was cut short"};
+  return compressed;
+}
+
 void HttpExchange::write(std::span<const char> bytes) {
   const Use use{*this};
   use.require();
   const std::lock_guard writing{write_mutex_};
-  connection_->output().send(response().frame(bytes.size()), as_text(bytes));
+  const std::string_view body = coded(as_text(bytes), false);
+  connection_->output().send(response_->frame(body.size()), body);
 }
 
 bool HttpExchange::try_write(std::span<const char> bytes) {
@@ -133,23 +157,37 @@ bool HttpExchange::try_write(std::span<const char> bytes) {
   use.require();
   const std::lock_guard writing{write_mutex_};
   if (bytes.empty() && !response_) return connection_->output().try_flush();
-  return connection_->output().try_send(response().frame(bytes.size()), as_text(bytes));
+  const std::string_view body = coded(as_text(bytes), false);
+  return connection_->output().try_send(response_->frame(body.size()), body);
 }
 
 void HttpExchange::send_file(int file, std::uint64_t offset, std::uint64_t length) {
   const Use use{*this};
   use.require();
   const std::lock_guard writing{write_mutex_};
+  if (gzip_) return send_file_compressed(file, offset, length);
   connection_->output().send_file(response().frame(length), file, offset);
+}
+
+void HttpExchange::send_file_compressed(int file, std::uint64_t offset, std::uint64_t length) {
+  std::array<char, 32 << 10> piece;
+  for (const std::uint64_t end = offset + length; offset < end;) {
+    const ssize_t size = ::pread(file, piece.data(), std::min(piece.size(), end - offset), static_cast<off_t>(offset));
+    if (size <= 0) throw ExchangeError{ExchangeError::Kind::closed, "the file shrank while it was being sent"};
+    const std::string_view body = coded(std::string_view(piece.data(), size), false);
+    connection_->output().send(response_->frame(body.size()), body);
+    offset += size;
+  }
 }
 
 void HttpExchange::finish(std::span<const char> bytes, std::string_view trailers) {
   const Use use{*this};
   use.require();
   const std::lock_guard writing{write_mutex_};
-  const ResponseFraming::Frame last = response().last_frame(bytes.size(), trailers);
+  const std::string_view body = coded(as_text(bytes), true);
+  const ResponseFraming::Frame last = response_->last_frame(body.size(), trailers);
   report_answer();  // first, so that a client that has its response finds it counted
-  connection_->output().send(last, as_text(bytes));
+  connection_->output().send(last, body);
 }
 
 void HttpExchange::await_writable() {
@@ -176,8 +214,9 @@ void HttpExchange::await_writable() {
 void HttpExchange::send_reply(const Reply& reply) {
   const std::lock_guard writing{write_mutex_};
   begin_response(reply.status, reply.fields, reply.body.size());
+  const std::string_view body = coded(reply.body, true);
   try {
-    connection_->output().try_send(response_->last_frame(reply.body.size(), {}), reply.body);
+    connection_->output().try_send(response_->last_frame(body.size(), {}), body);
   } catch (const ExchangeError&) {
     body_failed_ = true;  // the output stays failed, so the connection closes
   }
@@ -192,7 +231,8 @@ bool HttpExchange::end_response() {
                              : dispatcher.error_reply(500, "the request failed; the server's log says why"));
   }
   try {
-    connection_->output().try_send(response_->last_frame(0, {}), {});
+    const std::string_view rest = coded({}, true);
+    connection_->output().try_send(response_->last_frame(rest.size(), {}), rest);
     return true;
   } catch (const ExchangeError&) {
     return false;

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "server/exchange.h"
+
 namespace insula {
 
 // A request that is refused before any handler sees it. The text never quotes the request.
@@ -26,6 +28,7 @@ struct RequestHead {
   bool keep_alive = false;
   bool expects_continue = false;
   bool is_secure = false;
+  std::optional<SocketAddress> client;  // if a trusted proxy has named one
 
   std::string_view method() const { return std::string_view{text}.substr(0, text.find(' ')); }
   std::string_view fields() const { return std::string_view{text}.substr(text.find('\n') + 1); }

@@ -17,6 +17,17 @@ namespace insula {
 
 namespace http = boost::beast::http;
 
+void check_authority(std::string_view text) {
+  const auto is_port_or_empty = [](std::string_view digits) {
+    std::uint16_t port = 0;
+    return digits.empty() || std::from_chars(digits.begin(), digits.end(), port).ec == std::errc{};
+  };
+  const auto parsed = boost::urls::parse_authority(text);
+  if (!parsed || parsed->has_userinfo() || !is_port_or_empty(parsed->port())) {
+    throw BadRequest{400, "the request names an invalid host"};
+  }
+}
+
 // Beast checks the grammar. This adds the rules of RFC 9112 that keep two parsers from reading one request differently.
 class RequestParser::Events final : public http::basic_parser<true> {
  public:
@@ -80,18 +91,6 @@ class RequestParser::Events final : public http::basic_parser<true> {
 
   static void add_field(std::string& fields, std::string_view name, std::string_view value) {
     fields.append(name).append(": ").append(value).append("\r\n");
-  }
-
-  static bool is_port_or_empty(std::string_view digits) {
-    std::uint16_t port = 0;
-    return digits.empty() || std::from_chars(digits.begin(), digits.end(), port).ec == std::errc{};
-  }
-
-  static void check_authority(std::string_view text) {
-    const auto parsed = boost::urls::parse_authority(text);
-    if (!parsed || parsed->has_userinfo() || !is_port_or_empty(parsed->port())) {
-      throw BadRequest{400, "the request names an invalid host"};
-    }
   }
 
   // Section 3.2.2: the host of an absolute target replaces the Host field.

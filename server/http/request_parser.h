@@ -31,6 +31,9 @@ class RequestParser {
   std::unique_ptr<Events> events_;
 };
 
+// Throws BadRequest unless `text` is a host with an optional port.
+void check_authority(std::string_view text);
+
 // "Not Found" for 404; empty if the status has no registered name.
 std::string_view reason_phrase(unsigned status);
 

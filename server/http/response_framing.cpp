@@ -68,6 +68,7 @@ ResponseFraming::Frame ResponseFraming::frame(std::uint64_t offered) {
     frame.before += fmt::format("{:x}\r\n", frame.body_size);
     frame.after = "\r\n";
   }
+  body_bytes_ += frame.body_size;
   return frame;
 }
 

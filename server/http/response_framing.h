@@ -31,6 +31,7 @@ class ResponseFraming {
   Frame last_frame(std::uint64_t offered, std::string_view trailers);
 
   unsigned status() const { return status_; }
+  std::uint64_t body_bytes() const { return body_bytes_; }
   bool is_committed() const { return head_.empty(); }
   // After the last frame: whether the client can tell where the response ends, and may send another request.
   bool keeps_connection() const { return keep_alive_ && (mode_ != Mode::counted || remaining_ == 0); }
@@ -40,6 +41,7 @@ class ResponseFraming {
 
   std::string head_;
   std::uint64_t remaining_ = 0;
+  std::uint64_t body_bytes_ = 0;
   unsigned status_;
   Mode mode_ = Mode::no_body;
   bool keep_alive_;

@@ -12,10 +12,13 @@
 
 namespace insula {
 
+class HttpServer;
+
 // What /metrics shows. Series are read from their sources at each scrape, so an app's go when it does.
 class MetricsPage {
  public:
-  MetricsPage(const JavaVm& vm, const Deployer& deployer, const RequestMetricsByApp& requests);
+  MetricsPage(const JavaVm& vm, const Deployer& deployer, const RequestMetricsByApp& requests,
+              const HttpServer& server);
 
   // Runs no Java and never waits for a collection.
   std::string text() const;
@@ -26,6 +29,7 @@ class MetricsPage {
   const JavaVm& vm_;
   const Deployer& deployer_;
   const RequestMetricsByApp& requests_;
+  const HttpServer& server_;
   const std::shared_ptr<prometheus::Histogram> pauses_;
 };
 

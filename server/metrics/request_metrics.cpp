@@ -6,10 +6,9 @@ RequestMetrics::RequestMetrics()
     : durations_{{0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30}} {}
 
 void RequestMetrics::record(unsigned status, std::chrono::nanoseconds time) {
-  constexpr unsigned closed_without_response = 499;  // as nginx logs it
   durations_.Observe(std::chrono::duration<double>{time}.count());
   const std::lock_guard lock{mutex_};
-  ++counts_[status == 0 ? closed_without_response : status];
+  ++counts_[status];
 }
 
 std::map<unsigned, std::uint64_t> RequestMetrics::counts_by_status() const {

@@ -35,6 +35,11 @@ void add_memory(Scrape& scrape, const vm::Statistics& statistics) {
     scrape.summary("jvm_gc_collection_seconds", "Time spent in a collector.", collector.collections,
                    in_seconds(collector.time), {{"gc", collector.name}});
   }
+  scrape.counter("insula_gc_promoted_bytes_total", "Bytes moved to the old generation.", statistics.promoted_bytes);
+  scrape.counter("insula_gc_concurrent_seconds_total", "Time that the collector has worked beside the apps.",
+                 in_seconds(statistics.concurrent_time));
+  scrape.counter("insula_gc_time_to_safepoint_seconds_total", "Time that pauses have waited for threads to stop.",
+                 in_seconds(statistics.time_to_safepoint));
 }
 
 void add_compilers(Scrape& scrape, const vm::CompilerTotals& totals) {

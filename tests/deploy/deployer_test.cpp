@@ -149,7 +149,7 @@ TEST_F(Deploying, ARefusedVersionChangesNothing) {
   EXPECT_EQ(deployer_->totals().failed, 5);
 
   restart();
-  expect_calls({"start one", "publish one"});
+  expect_calls({"hold", "start one", "publish one", "resume"});
 }
 
 TEST_F(Deploying, AVersionThatCannotBeStoredNeverServes) {
@@ -190,7 +190,7 @@ TEST_F(Deploying, RollbackStepsBackThroughABoundedHistory) {
   EXPECT_EQ(deployer_->roll_back("shop", 2).serving()->number, 2);
   EXPECT_THAT([&] { deployer_->roll_back("shop", std::nullopt); }, is_refused(conflict, "no earlier version"));
   restart();
-  expect_calls({"start two", "publish two"});
+  expect_calls({"hold", "start two", "publish two", "resume"});
 }
 
 TEST_F(Deploying, ARollbackThatDoesNotStartChangesNothing) {
@@ -214,7 +214,7 @@ TEST_F(Deploying, AStoppedAppStaysStoppedUntilItIsStartedOrReplaced) {
   deployer_->stop("shop");
   deploy("two");
   restart();
-  expect_calls({"start two", "publish two"});
+  expect_calls({"hold", "start two", "publish two", "resume"});
 }
 
 TEST_F(Deploying, UnderTheRestartStrategyVersionsNeverOverlap) {

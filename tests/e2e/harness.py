@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 import socket
+import ssl
 import subprocess
 import tempfile
 import time
@@ -49,20 +50,31 @@ def wait_until(condition: Callable[[], object], what: str) -> None:
 class Reply:
     status: int
     headers: http.client.HTTPMessage
-    text: str
+    body: bytes
+
+    @property
+    def text(self) -> str:
+        return self.body.decode()
 
     def json(self) -> Any:
-        return json.loads(self.text)
+        return json.loads(self.body)
 
 
-def request(port: int, method: str, path: str, body: Any = None, headers: Mapping[str, str] | None = None) -> Reply:
-    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
+def request(port: int, method: str, path: str, body: Any = None, headers: Mapping[str, str] | None = None,
+            tls: ssl.SSLContext | None = None) -> Reply:
+    connection = (http.client.HTTPSConnection("127.0.0.1", port, timeout=PATIENCE, context=tls) if tls
+                  else http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE))
     try:
         connection.request(method, path, body, dict(headers or {}))
         response = connection.getresponse()
-        return Reply(response.status, response.headers, response.read().decode())
+        return Reply(response.status, response.headers, response.read())
     finally:
         connection.close()
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        return int(taken.getsockname()[1])
 
 
 class Daemon:
@@ -72,20 +84,29 @@ class Daemon:
         self.home = Path(tempfile.mkdtemp(prefix="insula-e2e-"))
         test.addCleanup(shutil.rmtree, self.home)
         self.test = test
+        self.tls: ssl.SSLContext | None = None  # for get() and admin()
+        self.configure(**config)
+
+    def configure(self, **config: Any) -> None:
         defaults = {"listen": "127.0.0.1:0", "admin": {"listen": "127.0.0.1:0"}, "vm": {"heap": "128m"}}
         (self.home / "insula.yaml").write_text(json.dumps({**defaults, **config}))
 
-    def start(self) -> Daemon:
+    def launch(self, **environment: str) -> Daemon:
+        """Returns once it listens, which is before its stored apps have started."""
         with (self.home / "log").open("wb") as log:
             self.process = subprocess.Popen([INSULA, "serve", "--config", "insula.yaml"], cwd=self.home,
-                                            env=ENVIRONMENT, stdout=log, stderr=log)
+                                            env={**ENVIRONMENT, **environment}, stdout=log, stderr=log)
         self.test.addCleanup(self.kill)
         wait_until(lambda: "admin API at" in self.log() or self.process.poll() is not None, "it listens")
-        ports = re.search(r"apps at http://\S+:(\d+), admin API at http://\S+:(\d+)", self.log())
-        if not ports:
+        urls = re.search(r"apps at \S+:(\d+), admin API at (\S+:(\d+))", self.log())
+        if not urls:
             raise AssertionError(f"the daemon did not start:\n{self.log()}")
-        self.port, self.admin_port = map(int, ports.groups())
-        self.token = (self.home / "data/admin-token").read_text().strip()
+        self.port, self.admin_url, self.admin_port = int(urls[1]), urls[2], int(urls[3])
+        self.token = environment.get("INSULA_ADMIN_TOKEN") or (self.home / "data/admin-token").read_text().strip()
+        return self
+
+    def start(self, **environment: str) -> Daemon:
+        self.launch(**environment)
         wait_until(lambda: self.admin("GET", "/readyz").status == 200, "it is ready")
         return self
 
@@ -96,16 +117,20 @@ class Daemon:
     def log(self) -> str:
         return (self.home / "log").read_text(errors="replace")
 
+    def app_log(self, name: str) -> str:
+        file = self.home / f"data/logs/{name}.log"
+        return file.read_text(errors="replace") if file.exists() else ""
+
     def run(self, *arguments: str, **environment: str) -> subprocess.CompletedProcess[str]:
         """Runs the program in the daemon's folder."""
         return subprocess.run([INSULA, *arguments], cwd=self.home, env={**ENVIRONMENT, **environment},
                               capture_output=True, text=True, timeout=PATIENCE)
 
     def get(self, path: str) -> Reply:
-        return request(self.port, "GET", path)
+        return request(self.port, "GET", path, tls=self.tls)
 
     def admin(self, method: str, path: str, body: Any = None) -> Reply:
-        return request(self.admin_port, method, path, body, {"Authorization": f"Bearer {self.token}"})
+        return request(self.admin_port, method, path, body, {"Authorization": f"Bearer {self.token}"}, self.tls)
 
     def deploy(self, name: str, bundle: bytes) -> Reply:
         reply = self.admin("PUT", f"/apps/{name}", bundle)

@@ -3,6 +3,7 @@
 import http.client
 import random
 import re
+import resource
 import threading
 import time
 import unittest
@@ -10,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 
-from harness import BUILD, PATIENCE, Daemon, probe_war, wait_until
+from harness import BUILD, PATIENCE, Daemon, free_port, probe_war, wait_until
 
 
 class Deployment(unittest.TestCase):
@@ -32,7 +33,7 @@ class Deployment(unittest.TestCase):
         unloaded = daemon.metric("jvm_classes_unloaded_total")
 
         self.assertEqual(daemon.admin("DELETE", "/apps/shop").status, 204)
-        self.assertIn("destroyed one", daemon.log())
+        self.assertIn("destroyed one", daemon.app_log("shop"))
         self.assertEqual(daemon.get("/shop/label").status, 404)
         wait_until(lambda: daemon.metric("insula_unloads_pending") == 0, "it is unloaded")
         self.assertGreaterEqual(daemon.metric("jvm_classes_unloaded_total") - unloaded, 2)
@@ -76,6 +77,57 @@ class Deployment(unittest.TestCase):
             finished.result()
         wait_until(lambda: len(daemon.admin("GET", "/apps/shop").json()["versions"]) == 1, "old versions are unloaded")
 
+    def test_under_the_restart_strategy_an_app_keeps_its_port_and_no_request_fails(self):
+        daemon = Daemon(self, apps={"shop": {"redeploy": {"strategy": "restart"}}}).start()
+        port, done = free_port(), threading.Event()
+        daemon.deploy("shop", probe_war(f"port {port} 0"))
+
+        def client():
+            while not done.wait(0.001):
+                reply = daemon.get("/shop/label")
+                self.assertEqual((reply.status, reply.text[:5]), (200, "port "))
+
+        with ThreadPoolExecutor() as pool:
+            clients = [pool.submit(client) for _ in range(4)]
+            try:
+                for version in range(1, 5):
+                    daemon.deploy("shop", probe_war(f"port {port} {version}"))
+                self.assertEqual(daemon.admin("PUT", "/apps/shop", probe_war("throws")).status, 422)
+                self.assertEqual(daemon.get("/shop/label").text, f"port {port} 4")
+            finally:
+                done.set()
+        for finished in clients:
+            finished.result()
+        self.assertIn("Address already in use", daemon.admin("PUT", "/apps/rival", probe_war(f"port {port} 0")).text)
+
+    def test_a_request_waits_for_a_stored_app_that_is_starting_and_its_neighbour_does_not(self):
+        daemon = Daemon(self).start()
+        gate = daemon.home / "gate"
+        gate.touch()
+        daemon.deploy("early", probe_war(f"awaits {gate}"))
+        daemon.deploy("late", probe_war("late"))
+        daemon.kill()
+        gate.unlink()
+        with ThreadPoolExecutor() as pool:
+            waiting = pool.submit(daemon.launch().get, "/early/label")
+            try:
+                self.assertEqual(daemon.get("/late/label").text, "late")
+                self.assertEqual((daemon.admin("GET", "/readyz").status, waiting.done()), (503, False))
+            finally:
+                gate.touch()
+            self.assertEqual(waiting.result().status, 200)
+
+    def test_a_disk_that_takes_no_more_loses_nothing(self):
+        daemon = Daemon(self).start()
+        daemon.deploy("shop", probe_war("one"))
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+        for contents in (random.Random(1).randbytes(2 << 20), bytes(2 << 20)):  # too much to receive; to unpack
+            reply = daemon.admin("PUT", "/apps/shop", probe_war("two", {"big": contents}))
+            self.assertEqual(reply.status, 507, reply.text)
+            self.assertIn("free space", reply.text)
+        daemon.kill()
+        self.assertEqual(daemon.start().get("/shop/label").text, "one")
+
     def test_an_outgoing_version_finishes_its_requests(self):
         daemon = Daemon(self).start()
         daemon.deploy("shop", probe_war("one"))
@@ -83,9 +135,9 @@ class Deployment(unittest.TestCase):
         app = daemon.deploy("shop", probe_war("two")).json()
         self.assertEqual([version["state"] for version in app["versions"]], ["draining", "serving"])
         self.assertEqual(daemon.get("/shop/label").text, "two")
-        self.assertNotIn("destroyed one", daemon.log())
+        self.assertNotIn("destroyed one", daemon.app_log("shop"))
         self.assertEqual(release(), "one")
-        wait_until(lambda: "destroyed one" in daemon.log(), "the old version has stopped")
+        wait_until(lambda: "destroyed one" in daemon.app_log("shop"), "the old version has stopped")
 
     def test_a_request_that_outlasts_the_drain_time_is_cut_off(self):
         daemon = Daemon(self, app_defaults={"redeploy": {"drain_time": "50ms"}, "workers": {"max": 1}}).start()
@@ -133,4 +185,4 @@ class Deployment(unittest.TestCase):
         wait_until(lambda: daemon.admin("GET", "/readyz").status == 503, "it is no longer ready")
         self.assertEqual(release(), "one")
         self.assertEqual(daemon.process.wait(PATIENCE), 0)
-        self.assertIn("destroyed one", daemon.log())
+        self.assertIn("destroyed one", daemon.app_log("shop"))
