@@ -6,21 +6,18 @@ WORKDIR /src
 COPY dev ./
 RUN ./dev setup
 COPY . ./
-RUN ./dev build && cmake --install build --prefix /opt/insula --strip
+RUN ./dev deb
 
 FROM debian:12-slim
-RUN apt-get update \
- && apt-get install --yes --no-install-recommends \
-      openjdk-17-jre-headless libboost-json1.81.0 libboost-url1.81.0 libyaml-cpp0.7 libprometheus-cpp-core1.0 \
-      libssl3 libspdlog1.10 libfmt9 libpugixml1v5 libzip4 libffi8 zlib1g \
- && rm -rf /var/lib/apt/lists/* \
- && useradd --system --uid 10001 --create-home --home-dir /var/lib/insula insula \
- && printf 'listen: 0.0.0.0:8080\nadmin: {listen: "0.0.0.0:8081"}\n' > /etc/insula.yaml
-COPY --from=build /opt/insula /opt/insula
-ENV PATH=/opt/insula/bin:$PATH
+COPY --from=build /src/build/insula.deb /tmp/
+RUN useradd --uid 10001 --user-group --home-dir /var/lib/insula --no-create-home insula \
+ && apt-get update \
+ && apt-get install --yes --no-install-recommends /tmp/insula.deb \
+ && rm -rf /var/lib/apt/lists/* /tmp/insula.deb \
+ && sed -i 's/listen: 127.0.0.1/listen: 0.0.0.0/' /etc/insula/insula.yaml
 USER 10001
 WORKDIR /var/lib/insula
 VOLUME /var/lib/insula
 EXPOSE 8080 8081
 ENTRYPOINT ["insula"]
-CMD ["serve", "--config", "/etc/insula.yaml"]
+CMD ["serve", "--config", "/etc/insula/insula.yaml"]
