@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/trim.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <charconv>
 #include <map>
 #include <mutex>
 #include <sstream>
-#include <unordered_map>
 
 #include "loaders/file_identity.h"
 #include "loaders/source.h"
@@ -18,6 +18,10 @@ namespace {
 
 constexpr std::string_view versions_folder = "META-INF/versions/";
 constexpr const char* manifest_entry = "META-INF/MANIFEST.MF";
+
+// A class is looked for in every jar before its own, and a flat table tells a miss from one cache line.
+template <class Value>
+using NameTable = boost::unordered_flat_map<std::string_view, Value, std::hash<std::string_view>>;
 
 // Only the main section counts, and it ends at the first empty line (JAR File Specification).
 bool declares_multi_release(const std::string& manifest) {
@@ -131,8 +135,8 @@ class Archive {
   std::unique_ptr<zip_t, void (*)(zip_t*)> zip_{nullptr, zip_discard};
   mutable std::mutex reading_;  // a zip_t has one file position
   // The keys point into zip_. Neither table changes after construction, so looking up takes no lock.
-  std::unordered_map<std::string_view, zip_uint64_t> entries_;
-  std::unordered_map<std::string_view, Version> versioned_;
+  NameTable<zip_uint64_t> entries_;
+  NameTable<Version> versioned_;
 
   mutable std::mutex deriving_;
   mutable std::map<std::type_index, std::shared_ptr<const void>> facts_;
