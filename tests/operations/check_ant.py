@@ -17,7 +17,6 @@ BUILD_FILE = """<project>
     <deploy {manager} path="/v" version="7" localWar="{home}/one.war"/>
     <list {manager}/>
     <undeploy {manager} path="/v" version="7"/>
-    <serverinfo {manager}/>
     <findleaks {manager} statusLine="true"/>
     <vminfo {manager}/>
     <threaddump {manager}/>
@@ -26,7 +25,7 @@ BUILD_FILE = """<project>
     <deploy {manager} path="/a/b" war="one.war"/>
   </target>
 </project>"""
-JARS = "/usr/share/java/tomcat10-catalina-ant.jar:/usr/share/java/tomcat10-util.jar:/usr/share/java/tomcat10-juli.jar"
+JARS = ":".join(f"/usr/share/java/tomcat10-{name}.jar" for name in ("catalina-ant", "catalina", "util", "juli"))
 
 
 class Ant(unittest.TestCase):

@@ -24,6 +24,7 @@ ENVIRONMENT = ["PATH=/usr/sbin:/usr/bin", "HOME=/root", "DEBIAN_FRONTEND=noninte
 
 class Root:
     def __init__(self, name):
+        self.folder, self.user = "/", "0"
         bare, self.path = ROOTS / "bare", ROOTS / name
         if not (bare / "etc/os-release").exists():
             ROOTS.mkdir(exist_ok=True)
@@ -33,7 +34,6 @@ class Root:
         # What it takes to reach the package mirrors from this network.
         shutil.copy("/etc/hosts", self / "/etc")
         shutil.copytree("/usr/local/share/ca-certificates", self / "/usr/local/share/ca-certificates")
-        self.folder, self.user = "/", "0"
 
     def __truediv__(self, inside):
         return self.path / str(Path(self.folder, inside)).lstrip("/")
