@@ -1,0 +1,303 @@
+package mistakes;
+
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.invoke.MethodHandles;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Logger;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
+import shared.Library;
+
+/** Mistakes that would hurt a neighbour, and what the neighbour does meanwhile. */
+final class Bugs {
+  private static final List<Object> KEPT = new ArrayList<>();
+  private static volatile Object sink;
+
+  private Bugs() {}
+
+  static String hello() {
+    return "hello";
+  }
+
+  // --- Limits. Each returns how far it got, and the error ---
+
+  private interface Taking {
+    Object take() throws Exception;
+  }
+
+  private static String hoard(Taking taking) {
+    List<Object> taken = new ArrayList<>();
+    try {
+      while (taken.size() < 100_000) {
+        taken.add(taking.take());
+      }
+      return "never refused";
+    } catch (Exception | OutOfMemoryError e) {
+      int count = taken.size();
+      taken.clear();
+      return count + " " + e;
+    }
+  }
+
+  static String hoardHeap() {
+    return hoard(() -> new byte[64][(16 << 10) - 16]);
+  }
+
+  static String hoardDirectMemory() {
+    return hoard(() -> ByteBuffer.allocateDirect(1 << 20));
+  }
+
+  static String hoardFiles() {
+    return hoard(() -> new FileInputStream("/dev/null"));
+  }
+
+  static String hoardThreads() {
+    CountDownLatch done = new CountDownLatch(1);
+    String outcome = hoard(() -> Threads.start(done::await));
+    done.countDown();
+    return outcome;
+  }
+
+  static String hoardClasses() throws IOException {
+    byte[] file = ownClassFile();
+    return hoard(() -> MethodHandles.lookup().defineHiddenClass(file, false));
+  }
+
+  /** Ten times the limits, none of it kept. */
+  static void churn() throws Exception {
+    byte[] file = ownClassFile();
+    for (int i = 0; i < 160; i++) {
+      sink = new byte[64][16 << 10];
+      sink = ByteBuffer.allocateDirect(1 << 20);
+      for (int j = 0; j < 8; j++) {
+        MethodHandles.lookup().defineHiddenClass(file, false);
+      }
+    }
+  }
+
+  private static byte[] ownClassFile() throws IOException {
+    try (InputStream in = Bugs.class.getResourceAsStream("Bugs.class")) {
+      return in.readAllBytes();
+    }
+  }
+
+  static void fillCache() {
+    while (KEPT.add(new byte[16 << 10])) {
+    }
+  }
+
+  static void spinInBackground() {
+    for (int i = 0; i < 4; i++) {
+      Threads.start(() -> {
+        for (long x = 1; x != 0; x = x * 31 + 1 | 1) {
+        }
+      });
+    }
+  }
+
+  // --- Requests that do not end ---
+
+  static boolean runawayRegex() {
+    return Pattern.matches("(.*a){40}", "a".repeat(39) + "a".repeat(30) + "!");
+  }
+
+  static void swallowEverything() {
+    synchronized (Bugs.class) {
+      Threads.hang();
+    }
+  }
+
+  static void hang() {
+    Threads.hang();
+  }
+
+  static synchronized void takeOwnLock() {}
+
+  static void holdSharedLock() throws InterruptedException {
+    CountDownLatch held = new CountDownLatch(1);
+    Threads.start(() -> {
+      Library.LOCK.lock();
+      held.countDown();
+      while (Library.CACHE.remove("let go") == null) {
+        Thread.sleep(5);
+      }
+      Library.LOCK.unlock();
+    });
+    held.await();
+  }
+
+  static void takeSharedLock() {
+    Library.LOCK.lock();
+    Library.LOCK.unlock();
+  }
+
+  static void letGoOfSharedLock() {
+    Library.CACHE.put("let go", true);
+    takeSharedLock();
+  }
+
+  // --- What is shared only by accident ---
+
+  private static final Object[] EVERYBODYS = {"lock", 7, Boolean.TRUE, String.class, Locale.US};
+
+  static void holdEverybodysLocks() throws InterruptedException {
+    for (Object lock : EVERYBODYS) {
+      Threads.awaitState(Threads.start(() -> {
+        synchronized (lock) {
+          Threads.hang();
+    }
+  }), Thread.State.TIMED_WAITING);
+}
+}
+
+/** They must still exclude this app's own threads. */
+static int countUnderEverybodysLocks() throws InterruptedException {
+  int[] count = {0};
+  for (Object lock : EVERYBODYS) {
+    Threads.Work counting = () -> {
+      for (int i = 0; i < 1000; i++) {
+        synchronized (lock) {
+          int before = count[0];
+          Thread.yield();
+          count[0] = before + 1;
+          lock.notifyAll();
+        }
+      }
+    };
+    for (Thread thread : List.of(Threads.start(counting), Threads.start(counting))) {
+      thread.join();
+    }
+  }
+  return count[0];
+}
+
+private static void finalizeWith(Runnable action) throws InterruptedException {
+  CountDownLatch begun = new CountDownLatch(1);
+  new Object() {
+    @Override
+    @SuppressWarnings("deprecation")
+    protected void finalize() {
+      begun.countDown();
+      action.run();
+    }
+  };
+  while (!begun.await(10, TimeUnit.MILLISECONDS)) {
+    System.gc();
+  }
+}
+
+static void hangServices() throws InterruptedException {
+  finalizeWith(Threads::hang);
+  for (int i = 0; i < ForkJoinPool.getCommonPoolParallelism(); i++) {
+    ForkJoinPool.commonPool().execute(Threads::hang);
+  }
+}
+
+static void useServices() throws InterruptedException {
+  finalizeWith(() -> {});
+  CountDownLatch ran = new CountDownLatch(1);
+  ForkJoinPool.commonPool().execute(ran::countDown);
+  ran.await();
+}
+
+static void startSleeper() {
+  sink = Threads.start(() -> Thread.sleep(Long.MAX_VALUE));
+}
+
+static boolean isSleeperAlive() throws InterruptedException {
+  ((Thread) sink).join(100);
+  return ((Thread) sink).isAlive();
+}
+
+static void interruptEverybody() {
+  Thread.getAllStackTraces().keySet().stream().filter(t -> t != Thread.currentThread()).forEach(Thread::interrupt);
+  Thread.currentThread().getThreadGroup().getParent().interrupt();
+}
+
+/** Interrupted, and with no stack left. */
+static int useTablesFromTheDepths() {
+  try {
+    return useTablesFromTheDepths();
+  } catch (StackOverflowError e) {
+    Thread.currentThread().interrupt();
+    return Library.Tables.SIZE;
+  }
+}
+
+static int useTables() {
+  return Library.Tables.SIZE;
+}
+
+@SuppressWarnings("removal")
+static void installSecurityManager() {
+  System.setSecurityManager(new SecurityManager());
+}
+
+static Object handleSignal() throws ReflectiveOperationException {
+  Class<?> signal = Class.forName("sun.misc.Signal");
+  Class<?> handler = Class.forName("sun.misc.SignalHandler");
+  try {
+    return signal.getMethod("handle", signal, handler)
+        .invoke(null, signal.getConstructor(String.class).newInstance("USR2"), handler.getField("SIG_IGN").get(null));
+  } catch (java.lang.reflect.InvocationTargetException e) {
+    return e.getCause();
+  }
+}
+
+// --- JDK state, and the process ---
+
+static void changeDefaults() throws Exception {
+  System.setProperty("mode", "changed");
+  Locale.setDefault(Locale.JAPAN);
+  SSLContext.setDefault(SSLContext.getInstance("TLSv1.2"));
+  Logger.getLogger("common").setUseParentHandlers(false);
+  sink = Logger.getLogger("common");
+}
+
+/** Often enough for every tier to have read them. */
+static String defaults() throws Exception {
+  for (int i = 0; i < 300_000; i++) {
+    sink = Locale.getDefault().getCountry() + (i == 0 ? System.getProperty("mode") : "");
+  }
+  boolean isOwnStream = System.class.getField("out").get(null) == System.out;
+  return String.join(" ", System.getProperty("mode"), Locale.getDefault().getLanguage(),
+      SSLContext.getDefault().getProtocol(), "" + isOwnStream);
+}
+
+static void print() {
+  System.out.println("on out");
+  System.err.println("on err");
+  Logger.getLogger("any").warning("in a logger");
+}
+
+static void printMuch() {
+  String line = "x".repeat(1 << 20);
+  for (int i = 0; i < 45; i++) {
+    System.out.println(line);
+  }
+}
+
+static String tidyUpAtExit() throws IOException {
+  Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("the hook ran")));
+  File file = File.createTempFile("scratch", null, new File("."));
+  file.deleteOnExit();
+  return file.getName();
+}
+
+static void exit() {
+  try {
+    System.exit(3);
+  } finally {
+    System.out.println("ran on after exit");
+  }
+}
+}
