@@ -113,8 +113,8 @@ class SharedByAccident(unittest.TestCase):
 
     def test_defaults(self):
         self.check("rogue", "changeDefaults")
-        self.check("rogue", "defaults", "changed ja TLSv1.2 true")
-        self.check("neighbour", "defaults", "configured de Default true")
+        self.check("rogue", "defaults", "changed ja TLSv1.2 AUDIT true")
+        self.check("neighbour", "defaults", "configured de Default 1100 true")
 
     def test_output_goes_to_the_apps_own_rotated_log(self):
         self.check("neighbour", "print")

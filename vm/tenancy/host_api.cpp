@@ -49,7 +49,7 @@ void set_up_tenant(TenantId tenant, TenantSetup setup) {
 
 void limit_tenant(TenantId tenant, const TenantLimits& limits) {
   with_app(tenant, [&](App& app) { app.set_limits(limits); });
-  process_tenants().governor.look_again();
+  if (limits.cpu != 0 || limits.request_time.count() != 0) process_tenants().governor.look_again();
 }
 
 void enter_tenant(JNIEnv* env, TenantId tenant) {

@@ -83,6 +83,20 @@ Handle log_manager(Thread& self, Handle) {
   return construct(self, boot_class(self, "java/util/logging/LogManager"), "()V");
 }
 
+Handle copied_with_its_lists(Thread& self, Handle systems) {
+  const Handle map = copied(self, systems);
+  const Handle entries =
+      call_virtual<Handle>(self,
+                           construct(self, boot_class(self, "java/util/ArrayList"), "(Ljava/util/Collection;)V",
+                                     call_virtual<Handle>(self, map, {"entrySet", "()Ljava/util/Set;"})),
+                           {"toArray", "()[Ljava/lang/Object;"});
+  for (std::int32_t i = 0; i < entries.length(); ++i) {
+    const Handle entry = entries.element(self, i);
+    set_field(entry, "value", copied(self, get_field(self, entry, "value")));
+  }
+  return map;
+}
+
 struct Static {
   std::string_view class_name;
   std::string_view name;
@@ -147,6 +161,8 @@ constexpr Static statics[] = {
     // Registries. The list of JDBC drivers is not among them, as those of shared libraries register only once.
     {"java/util/logging/LogManager", "manager", log_manager},
     {"java/util/logging/Logger", "global", global_logger},
+    {"java/util/logging/Level$KnownLevel", "nameToLevels", copied_with_its_lists},
+    {"java/util/logging/Level$KnownLevel", "intToLevels", copied_with_its_lists},
     {"java/lang/management/ManagementFactory", "platformMBeanServer", empty},
     {"javax/management/MBeanServerFactory", "mBeanServerList", made_anew},
     {"javax/management/MBeanServerFactory", "builder", empty},

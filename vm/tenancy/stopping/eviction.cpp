@@ -49,7 +49,8 @@ void adopt_thread(Thread& self, Handle java_thread, const App& app) {
   change_payer(*thread, nullptr);
 }
 
-// Thread groups, cleaners and loaders lead to everything, which does not make it the system's.
+// Thread groups, cleaners and loaders lead to everything, and the reaper to every child process, which does not make
+// them the system's.
 void adopt_what_the_system_uses(Thread& self, const App& app) {
   Vm& vm = self.vm;
   HeapSearch search;
@@ -65,7 +66,7 @@ void adopt_what_the_system_uses(Thread& self, const App& app) {
   search.run([&](Object* object) {
     const Class& klass = object->klass();
     if (!klass.arena->tenant().is_system() || klass.layout == Shape::Layout::arena_holder || has_referent(klass) ||
-        klass.is_subtype_of(group_class)) {
+        klass.is_subtype_of(group_class) || klass.name == "java/lang/ProcessImpl") {
       return HeapSearch::Verdict::pass_by;
     }
     if (klass.is_subtype_of(thread_class)) {

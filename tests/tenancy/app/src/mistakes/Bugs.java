@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
@@ -270,7 +271,7 @@ static String defaults() throws Exception {
   }
   boolean isOwnStream = System.class.getField("out").get(null) == System.out;
   return String.join(" ", System.getProperty("mode"), Locale.getDefault().getLanguage(),
-      SSLContext.getDefault().getProtocol(), "" + isOwnStream);
+      SSLContext.getDefault().getProtocol(), Level.parse("1100").getName(), "" + isOwnStream);
 }
 
 static void print() {
