@@ -112,9 +112,10 @@ class WebApp final : public ServletApp {
     const Outcome outcome = with_app(
         env, [&](jobject app) { return env->CallBooleanMethod(app, java_.resume, handle, static_cast<jint>(event)); });
     if (outcome == Outcome::waiting) return;
-    end(exchange, handle, outcome);
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     suspended_.erase(handle);
+    lock.unlock();
+    end(exchange, handle, outcome);
   }
 
   SessionCensus sessions(JNIEnv* env) override {
@@ -207,13 +208,12 @@ class WebApp final : public ServletApp {
     });
   }
 
+  // The server answers for a failure with 500, or breaks off a response that has begun.
   static void end(Exchange& exchange, jlong handle, Outcome outcome) {
-    if (outcome == Outcome::failed) {
-      exchange.abort();
-    } else {
-      exchange.complete();
-    }
     open_exchanges().remove(handle);
+    if (outcome == Outcome::failed)
+      throw std::runtime_error("the app has no memory left to answer with, or has stopped");
+    exchange.complete();
   }
 
   const WebAppClass& java_;

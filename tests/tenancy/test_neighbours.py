@@ -104,6 +104,7 @@ class SharedByAccident(unittest.TestCase):
         self.check("neighbour", "startSleeper")
         self.check("rogue", "interruptEverybody", "SecurityException")
         self.check("neighbour", "isSleeperAlive", "true")
+        self.check("rogue", "destroyMainGroup", "SecurityException")
         self.check("rogue", "installSecurityManager", "UnsupportedOperationException")
         self.check("rogue", "handleSignal", "IllegalArgumentException")
 

@@ -157,6 +157,9 @@ constexpr Static statics[] = {
     {"javax/net/ssl/HttpsURLConnection", "defaultSSLSocketFactory", empty},
     {"javax/security/auth/login/Configuration", "configuration", empty},
     {"java/io/ObjectInputFilter$Config", "serialFilter", inherited},
+    {"java/io/ObjectInputFilter$Config", "serialFilterFactory", inherited},
+    {"java/io/ObjectInputFilter$Config", "filterFactoryNoReplace", made_anew},
+    {"java/security/Policy", "policyInfo", inherited},
 
     // Registries. The list of JDBC drivers is not among them, as those of shared libraries register only once.
     {"java/util/logging/LogManager", "manager", log_manager},

@@ -114,6 +114,14 @@ void stop_thread(Thread& self, Handle java_thread) {
   proceed(self, java_thread);
 }
 
+// A group that is destroyed, by hand or as an empty daemon group, takes no more threads.
+template <class... Arguments>
+void change_own_group(Thread& self, Handle group, Arguments... arguments) {
+  if (payer_of(self) != nullptr && &self.vm.heap.owner_of(group.raw()) != self.tenant)
+    raise(self, error::security, "that thread group does not belong to this app");
+  proceed(self, group, arguments...);
+}
+
 Handle visible_threads(Thread& self) {
   const Handle all = proceed<Handle>(self);
   std::vector<Handle> visible;
@@ -208,6 +216,8 @@ constexpr Wrapper table[] = {
     {"java/lang/Thread", native<set_context_loader>("setContextClassLoader", "(Ljava/lang/ClassLoader;)V")},
     {"java/lang/Thread", native<report_uncaught>("dispatchUncaughtException", "(Ljava/lang/Throwable;)V")},
     {"java/lang/Thread", native<end_thread>("exit", "()V")},
+    {"java/lang/ThreadGroup", native<change_own_group<>>("destroy", "()V")},
+    {"java/lang/ThreadGroup", native<change_own_group<bool>>("setDaemon", "(Z)V")},
 
     {"java/lang/reflect/Field", native<cache_accessor>("setFieldAccessor", "(Ljdk/internal/reflect/FieldAccessor;Z)V")},
     {"javax/net/ssl/SSLContext", native<default_ssl_context>("getDefault", "()Ljavax/net/ssl/SSLContext;")},
