@@ -12,7 +12,6 @@ import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
-import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
@@ -150,155 +149,163 @@ final class Bugs {
 
   private static final Object[] EVERYBODYS = {"lock", 7, Boolean.TRUE, String.class, Locale.US};
 
+  private static void hangIn(Object lock) {
+    synchronized (lock) {
+      Threads.hang();
+    }
+  }
+
   static void holdEverybodysLocks() throws InterruptedException {
     for (Object lock : EVERYBODYS) {
-      Threads.awaitState(Threads.start(() -> {
-        synchronized (lock) {
-          Threads.hang();
+      Threads.awaitState(Threads.start(() -> hangIn(lock)), Thread.State.TIMED_WAITING);
     }
-  }), Thread.State.TIMED_WAITING);
-}
-}
+  }
 
-/** They must still exclude this app's own threads. */
-static int countUnderEverybodysLocks() throws InterruptedException {
-  int[] count = {0};
-  for (Object lock : EVERYBODYS) {
-    Threads.Work counting = () -> {
-      for (int i = 0; i < 1000; i++) {
-        synchronized (lock) {
-          int before = count[0];
-          Thread.yield();
-          count[0] = before + 1;
-          lock.notifyAll();
-        }
+  private static void count(int[] count, Object lock) {
+    for (int i = 0; i < 1000; i++) {
+      synchronized (lock) {
+        int before = count[0];
+        Thread.yield();
+        count[0] = before + 1;
+        lock.notifyAll();
+      }
+    }
+  }
+
+  /** They must still exclude this app's own threads. */
+  static int countUnderEverybodysLocks() throws InterruptedException {
+    int[] count = {0};
+    for (Object lock : EVERYBODYS) {
+      Thread other = Threads.start(() -> count(count, lock));
+      count(count, lock);
+      other.join();
+    }
+    return count[0];
+  }
+
+  private static void finalizeWith(Runnable action) throws InterruptedException {
+    CountDownLatch begun = new CountDownLatch(1);
+    new Object() {
+      @Override
+      @SuppressWarnings("deprecation")
+      protected void finalize() {
+        begun.countDown();
+        action.run();
       }
     };
-    for (Thread thread : List.of(Threads.start(counting), Threads.start(counting))) {
-      thread.join();
+    while (!begun.await(10, TimeUnit.MILLISECONDS)) {
+      System.gc();
     }
   }
-  return count[0];
-}
 
-private static void finalizeWith(Runnable action) throws InterruptedException {
-  CountDownLatch begun = new CountDownLatch(1);
-  new Object() {
-    @Override
-    @SuppressWarnings("deprecation")
-    protected void finalize() {
-      begun.countDown();
-      action.run();
+  static void hangServices() throws InterruptedException {
+    finalizeWith(Threads::hang);
+    for (int i = 0; i < ForkJoinPool.getCommonPoolParallelism(); i++) {
+      ForkJoinPool.commonPool().execute(Threads::hang);
     }
-  };
-  while (!begun.await(10, TimeUnit.MILLISECONDS)) {
-    System.gc();
   }
-}
 
-static void hangServices() throws InterruptedException {
-  finalizeWith(Threads::hang);
-  for (int i = 0; i < ForkJoinPool.getCommonPoolParallelism(); i++) {
-    ForkJoinPool.commonPool().execute(Threads::hang);
+  static void useServices() throws InterruptedException {
+    finalizeWith(() -> {});
+    CountDownLatch ran = new CountDownLatch(1);
+    ForkJoinPool.commonPool().execute(ran::countDown);
+    ran.await();
   }
-}
 
-static void useServices() throws InterruptedException {
-  finalizeWith(() -> {});
-  CountDownLatch ran = new CountDownLatch(1);
-  ForkJoinPool.commonPool().execute(ran::countDown);
-  ran.await();
-}
+  static void startSleeper() {
+    sink = Threads.start(() -> Thread.sleep(Long.MAX_VALUE));
+  }
 
-static void startSleeper() {
-  sink = Threads.start(() -> Thread.sleep(Long.MAX_VALUE));
-}
+  static boolean isSleeperAlive() throws InterruptedException {
+    ((Thread) sink).join(100);
+    return ((Thread) sink).isAlive();
+  }
 
-static boolean isSleeperAlive() throws InterruptedException {
-  ((Thread) sink).join(100);
-  return ((Thread) sink).isAlive();
-}
+  static void interruptEverybody() {
+    Thread.getAllStackTraces().keySet().stream().filter(t -> t != Thread.currentThread()).forEach(Thread::interrupt);
+    Thread.currentThread().getThreadGroup().getParent().interrupt();
+  }
 
-static void interruptEverybody() {
-  Thread.getAllStackTraces().keySet().stream().filter(t -> t != Thread.currentThread()).forEach(Thread::interrupt);
-  Thread.currentThread().getThreadGroup().getParent().interrupt();
-}
+  /** Interrupted, and with no stack left. */
+  static int useTablesFromTheDepths() {
+    try {
+      return useTablesFromTheDepths();
+    } catch (StackOverflowError e) {
+      Thread.currentThread().interrupt();
+      return Library.Tables.SIZE;
+    }
+  }
 
-/** Interrupted, and with no stack left. */
-static int useTablesFromTheDepths() {
-  try {
-    return useTablesFromTheDepths();
-  } catch (StackOverflowError e) {
-    Thread.currentThread().interrupt();
+  @SuppressWarnings("removal")
+  static void destroyMainGroup() {
+    Thread.currentThread().getThreadGroup().getParent().destroy();
+  }
+
+  static int useTables() {
     return Library.Tables.SIZE;
   }
-}
 
-static int useTables() {
-  return Library.Tables.SIZE;
-}
-
-@SuppressWarnings("removal")
-static void installSecurityManager() {
-  System.setSecurityManager(new SecurityManager());
-}
-
-static Object handleSignal() throws ReflectiveOperationException {
-  Class<?> signal = Class.forName("sun.misc.Signal");
-  Class<?> handler = Class.forName("sun.misc.SignalHandler");
-  try {
-    return signal.getMethod("handle", signal, handler)
-        .invoke(null, signal.getConstructor(String.class).newInstance("USR2"), handler.getField("SIG_IGN").get(null));
-  } catch (java.lang.reflect.InvocationTargetException e) {
-    return e.getCause();
+  @SuppressWarnings("removal")
+  static void installSecurityManager() {
+    System.setSecurityManager(new SecurityManager());
   }
-}
 
-// --- JDK state, and the process ---
-
-static void changeDefaults() throws Exception {
-  System.setProperty("mode", "changed");
-  Locale.setDefault(Locale.JAPAN);
-  SSLContext.setDefault(SSLContext.getInstance("TLSv1.2"));
-  Logger.getLogger("common").setUseParentHandlers(false);
-  sink = Logger.getLogger("common");
-}
-
-/** Often enough for every tier to have read them. */
-static String defaults() throws Exception {
-  for (int i = 0; i < 300_000; i++) {
-    sink = Locale.getDefault().getCountry() + (i == 0 ? System.getProperty("mode") : "");
+  static Object handleSignal() throws ReflectiveOperationException {
+    Class<?> signal = Class.forName("sun.misc.Signal");
+    Class<?> handler = Class.forName("sun.misc.SignalHandler");
+    try {
+      return signal.getMethod("handle", signal, handler)
+          .invoke(null, signal.getConstructor(String.class).newInstance("USR2"), handler.getField("SIG_IGN").get(null));
+    } catch (java.lang.reflect.InvocationTargetException e) {
+      return e.getCause();
+    }
   }
-  boolean isOwnStream = System.class.getField("out").get(null) == System.out;
-  return String.join(" ", System.getProperty("mode"), Locale.getDefault().getLanguage(),
-      SSLContext.getDefault().getProtocol(), Level.parse("1100").getName(), "" + isOwnStream);
-}
 
-static void print() {
-  System.out.println("on out");
-  System.err.println("on err");
-  Logger.getLogger("any").warning("in a logger");
-}
+  // --- JDK state, and the process ---
 
-static void printMuch() {
-  String line = "x".repeat(1 << 20);
-  for (int i = 0; i < 45; i++) {
-    System.out.println(line);
+  static void changeDefaults() throws Exception {
+    System.setProperty("mode", "changed");
+    Locale.setDefault(Locale.JAPAN);
+    SSLContext.setDefault(SSLContext.getInstance("TLSv1.2"));
+    Logger.getLogger("common").setUseParentHandlers(false);
+    sink = Logger.getLogger("common");
   }
-}
 
-static String tidyUpAtExit() throws IOException {
-  Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("the hook ran")));
-  File file = File.createTempFile("scratch", null, new File("."));
-  file.deleteOnExit();
-  return file.getName();
-}
-
-static void exit() {
-  try {
-    System.exit(3);
-  } finally {
-    System.out.println("ran on after exit");
+  /** Often enough for every tier to have read them. */
+  static String defaults() throws Exception {
+    for (int i = 0; i < 300_000; i++) {
+      sink = Locale.getDefault().getCountry() + (i == 0 ? System.getProperty("mode") : "");
+    }
+    boolean isOwnStream = System.class.getField("out").get(null) == System.out;
+    return String.join(" ", System.getProperty("mode"), Locale.getDefault().getLanguage(),
+        SSLContext.getDefault().getProtocol(), "" + isOwnStream);
   }
-}
+
+  static void print() {
+    System.out.println("on out");
+    System.err.println("on err");
+    Logger.getLogger("any").warning("in a logger");
+  }
+
+  static void printMuch() {
+    String line = "x".repeat(1 << 20);
+    for (int i = 0; i < 45; i++) {
+      System.out.println(line);
+    }
+  }
+
+  static String tidyUpAtExit() throws IOException {
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("the hook ran")));
+    File file = File.createTempFile("scratch", null, new File("."));
+    file.deleteOnExit();
+    return file.getName();
+  }
+
+  static void exit() {
+    try {
+      System.exit(3);
+    } finally {
+      System.out.println("ran on after exit");
+    }
+  }
 }
