@@ -183,16 +183,26 @@ final class Bugs {
     return count[0];
   }
 
+  private static final class Finalizable {
+    private final Runnable action;
+
+    Finalizable(Runnable action) {
+      this.action = action;
+    }
+
+    @Override
+    @SuppressWarnings("deprecation")
+    protected void finalize() {
+      action.run();
+    }
+  }
+
   private static void finalizeWith(Runnable action) throws InterruptedException {
     CountDownLatch begun = new CountDownLatch(1);
-    new Object() {
-      @Override
-      @SuppressWarnings("deprecation")
-      protected void finalize() {
-        begun.countDown();
-        action.run();
-      }
-    };
+    new Finalizable(() -> {
+      begun.countDown();
+      action.run();
+    });
     while (!begun.await(10, TimeUnit.MILLISECONDS)) {
       System.gc();
     }
