@@ -52,8 +52,5 @@ class Host(Daemon):
     def hits(self, app: str, limit: str) -> float:
         return self.metric(f'insula_app_limit_hits_total{{app="{app}",limit="{limit}"}}')
 
-    def output(self, app: str) -> str:
-        return (self.home / f"data/logs/{app}.log").read_text()
-
     def open_files(self) -> int:
         return len(os.listdir(f"/proc/{self.process.pid}/fd"))

@@ -46,7 +46,7 @@ class Leaks(unittest.TestCase):
         self.assertIn("the static field shared.Library.CACHE", leak["path"][0])
         self.assertEqual(leak["path"][-1], "an instance of the app's class mistakes.Leaks$1")
         self.assertIn("shared.Library.CACHE", leak["remedy"])
-        self.assertIn(leak["path"][0], host.output("sharedsubclasses"))
+        self.assertIn(leak["path"][0], host.app_log("sharedsubclasses"))
 
     def test_what_an_app_leaves_running_is_stopped_and_closed(self):
         host = Host(self)
@@ -59,7 +59,7 @@ class Leaks(unittest.TestCase):
                 wait_until(lambda: host.metric("jvm_threads_current") <= threads + 1 and host.open_files() <= files + 1,
                            f"the threads and files of {kind} are gone")
                 self.check_neighbour(host, kind)
-        self.assertRegex(host.output("monitordeadlock"), r'left 2 threads \("Thread-\d+", "Thread-\d+"\) running')
+        self.assertRegex(host.app_log("monitordeadlock"), r'left 2 threads \("Thread-\d+", "Thread-\d+"\) running')
 
     def test_hollowing_needs_nobody_to_ask_and_a_clean_app_is_not_reported(self):
         host = Host(self)

@@ -25,7 +25,7 @@ class Limits(unittest.TestCase):
                 self.assertIn(error, thrown)
                 self.assertTrue(least <= int(count) <= most, count)
                 self.assertGreater(host.hits("rogue", limit), 0)
-                self.assertIn(f"is at its {limit} limit", host.output("rogue"))
+                self.assertIn(f"is at its {limit} limit", host.app_log("rogue"))
                 self.assertEqual(host.hits("neighbour", limit), 0)
 
     def test_garbage_does_not_count(self):
@@ -119,7 +119,7 @@ class SharedByAccident(unittest.TestCase):
 
     def test_output_goes_to_the_apps_own_rotated_log(self):
         self.check("neighbour", "print")
-        self.assertRegex(self.host.output("neighbour"), r"(?s)on out\non err\n.*in a logger")
+        self.assertRegex(self.host.app_log("neighbour"), r"(?s)on out\non err\n.*in a logger")
         self.assertNotIn("on out", self.host.log())
         self.check("rogue", "printMuch")
         sizes = {file.name: file.stat().st_size >> 20 for file in (self.host.home / "data/logs").glob("rogue*")}
@@ -130,7 +130,7 @@ class SharedByAccident(unittest.TestCase):
         self.assertTrue(scratch.exists())
         self.assertEqual(self.host.get("/rogue/Bugs/exit").status, 503)
         wait_until(lambda: not scratch.exists(), "its exit hooks have run")
-        self.assertIn("the hook ran", self.host.output("rogue"))
-        self.assertNotIn("ran on after exit", self.host.output("rogue"))
+        self.assertIn("the hook ran", self.host.app_log("rogue"))
+        self.assertNotIn("ran on after exit", self.host.app_log("rogue"))
         self.assertIn("Runtime.exit(3)", self.host.admin("GET", "/apps/rogue").text)
         self.check("neighbour", "hello", "hello")

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
@@ -277,8 +278,7 @@ final class Bugs {
     System.setProperty("mode", "changed");
     Locale.setDefault(Locale.JAPAN);
     SSLContext.setDefault(SSLContext.getInstance("TLSv1.2"));
-    Logger.getLogger("common").setUseParentHandlers(false);
-    sink = Logger.getLogger("common");
+    KEPT.add(new Level("AUDIT", 1100) { private static final long serialVersionUID = 1; });
   }
 
   /** Often enough for every tier to have read them. */
@@ -288,7 +288,7 @@ final class Bugs {
     }
     boolean isOwnStream = System.class.getField("out").get(null) == System.out;
     return String.join(" ", System.getProperty("mode"), Locale.getDefault().getLanguage(),
-        SSLContext.getDefault().getProtocol(), "" + isOwnStream);
+        SSLContext.getDefault().getProtocol(), Level.parse("1100").getName(), "" + isOwnStream);
   }
 
   static void print() {
