@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <fstream>
@@ -17,13 +18,16 @@ class Folder final : public Source {
   bool is_jar() const override { return false; }
 
   std::optional<std::string> resolve(const std::string& name) const override {
-    std::string entry = fs::path(name).relative_path().lexically_normal();
+    // Every class that an app loads is looked for here first, and taking a path apart costs more than the look.
+    const bool is_normal = !name.starts_with('.') && !name.starts_with('/') && name.find("/.") == std::string::npos &&
+                           name.find("//") == std::string::npos;
+    std::string entry = is_normal ? name : fs::path(name).relative_path().lexically_normal().native();
     if (entry == ".." || entry.starts_with("../") || entry.find('\0') != std::string::npos) return std::nullopt;
     if (entry == ".") entry.clear();
-    std::error_code missing;
-    const fs::file_status status = fs::status(file() / entry, missing);
-    if (fs::is_regular_file(status)) return entry;
-    if (!fs::is_directory(status)) return std::nullopt;
+    struct stat status{};
+    if (::stat((file().native() + '/' + entry).c_str(), &status) != 0) return std::nullopt;
+    if (S_ISREG(status.st_mode)) return entry;
+    if (!S_ISDIR(status.st_mode)) return std::nullopt;
     return entry.empty() || entry.ends_with('/') ? entry : entry + '/';
   }
 

@@ -145,6 +145,19 @@ class Archive {
 // An archive holds its file open, so no other file can take that identity while it lives.
 class OpenArchives {
  public:
+  // Never destroyed: a deployment may run on while the process exits.
+  static OpenArchives& instance() {
+    static auto* const archives = new OpenArchives;
+    return *archives;
+  }
+
+  std::uint64_t bytes() {
+    const std::lock_guard lock(mutex_);
+    std::uint64_t total = 0;
+    for (const auto& [identity, archive] : archives_) total += archive.expired() ? 0 : identity.size;
+    return total;
+  }
+
   std::shared_ptr<const Archive> open(const std::filesystem::path& file, const std::string& label) {
     const std::optional<FileIdentity> identity = FileIdentity::of(file);
     if (!identity) return std::make_shared<const Archive>(file, label);  // which says what is wrong
@@ -187,9 +200,10 @@ class Jar final : public Source {
 }  // namespace
 
 std::shared_ptr<const Source> open_jar(const std::filesystem::path& file, std::string label) {
-  static auto* const archives = new OpenArchives;  // never destroyed: a deployment may run on while the process exits
-  std::shared_ptr<const Archive> archive = archives->open(file, label);
+  std::shared_ptr<const Archive> archive = OpenArchives::instance().open(file, label);
   return std::make_shared<Jar>(file, std::move(label), std::move(archive));
 }
+
+std::uint64_t open_jar_bytes() { return OpenArchives::instance().bytes(); }
 
 }  // namespace insula::loaders

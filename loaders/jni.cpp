@@ -1,5 +1,6 @@
 #include "loaders/jni.h"
 
+#include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
 
 namespace insula::jni {
@@ -53,6 +54,7 @@ jbyteArray new_bytes(JNIEnv* env, std::string_view bytes) {
 std::string to_utf8(JNIEnv* env, jstring text) {
   std::u16string units(env->GetStringLength(text), u'\0');
   env->GetStringRegion(text, 0, static_cast<jsize>(units.size()), reinterpret_cast<jchar*>(units.data()));
+  if (std::ranges::all_of(units, [](char16_t unit) { return unit < 0x80; })) return {units.begin(), units.end()};
   return utf_to_utf<char>(units);
 }
 

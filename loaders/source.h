@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -71,5 +72,8 @@ std::shared_ptr<const Source> open_folder(const std::filesystem::path& folder, s
 // Throws SourceError if `file` is not a zip archive. Hard links to one file share its descriptor, index and facts,
 // which last until their last user lets go.
 std::shared_ptr<const Source> open_jar(const std::filesystem::path& file, std::string label);
+
+// The size of the jars that are open, each counted once.
+std::uint64_t open_jar_bytes();
 
 }  // namespace insula::loaders

@@ -1,5 +1,7 @@
 #include "server/metrics/vm_metrics.h"
 
+#include "loaders/source.h"
+
 namespace insula {
 namespace {
 
@@ -81,6 +83,8 @@ void add_vm_metrics(Scrape& scrape, const vm::Statistics& statistics) {
   scrape.counter("jvm_classes_unloaded_total", "Classes unloaded.", statistics.classes_unloaded);
   scrape.gauge("insula_shared_class_bytes", "Parsed class files that apps with the same bytes share.",
                statistics.shared_class_bytes);
+  scrape.gauge("insula_shared_jar_bytes", "Open jars, each counted once for all who have the same bytes.",
+               loaders::open_jar_bytes());
   scrape.counter("jvm_compilation_time_seconds_total", "Time spent compiling.",
                  in_seconds(statistics.compilation_time));
   add_compilers(scrape, statistics.compiler);

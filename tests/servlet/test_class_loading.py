@@ -77,11 +77,14 @@ class ClassLoading(SharedDaemon):
             return sum(link.resolve().name.startswith("own.jar")
                        for link in Path(f"/proc/{self.daemon.process.pid}/fd").iterdir())
 
-        before = open_jars()
+        def held():
+            return open_jars(), self.daemon.metric("insula_shared_jar_bytes")
+
+        before = held()
         self.daemon.deploy("twin", self.war)
-        self.assertEqual(open_jars(), before)
+        self.assertEqual(held(), before)
         self.daemon.deploy("brief", site_war({"WEB-INF/lib/own.jar": library("brief")}))
         self.ask("brief", "all", NOTE)
-        self.assertGreater(open_jars(), before)
+        self.assertEqual(held(), (before[0] + 1, before[1] + len(library("brief"))))
         self.daemon.admin("DELETE", "/apps/brief")
-        wait_until(lambda: open_jars() == before, "its jar is closed")
+        wait_until(lambda: held() == before, "its jar is closed")
