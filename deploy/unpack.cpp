@@ -74,7 +74,15 @@ void lay_out_as_war(std::vector<BundleEntry>& entries) {
   }
   const bool has_code = any([&](std::string_view name) { return name.ends_with(".class") || is_library(name); });
   if (!has_code) return;  // a WAR of static files
-  for (BundleEntry& entry : entries) entry.name.insert(0, is_library(entry.name) ? "WEB-INF/" : "WEB-INF/classes/");
+  constexpr std::string_view resources = "META-INF/resources/";
+  std::vector<BundleEntry> at_root;
+  for (BundleEntry& entry : entries) {
+    if (entry.name == "META-INF/context.xml") at_root.push_back(entry);
+    if (entry.name.starts_with(resources) && entry.name != resources)
+      at_root.emplace_back(entry).name.erase(0, resources.size());
+    entry.name.insert(0, is_library(entry.name) ? "WEB-INF/" : "WEB-INF/classes/");
+  }
+  entries.insert(entries.begin(), at_root.begin(), at_root.end());
 }
 
 // A class that is malformed is left to the VM, which throws ClassFormatError if the app ever loads it.

@@ -115,6 +115,13 @@ TEST_F(Unpack, DamageNeverChangesContentsSilently) {
   EXPECT_GT(refusals, 100);
 }
 
+TEST_F(Unpack, AJarServesItsResourcesAndKeepsThemOnItsClassPath) {
+  EXPECT_EQ(
+      unpack(zip_of({{"A.class", ""}, {"META-INF/resources/a.css", "css"}})),
+      (Entries{
+          {"WEB-INF/classes/A.class", ""}, {"WEB-INF/classes/META-INF/resources/a.css", "css"}, {"a.css", "css"}}));
+}
+
 TEST_F(Unpack, EqualJarsAreOneFileUnlessSomebodyWritesToIt) {
   const auto jar_of = [&](const std::string& app, const std::string& contents) {
     std::ofstream{folder_.path() / "in"} << zip_of({{"WEB-INF/lib/a.jar", contents}});
