@@ -19,8 +19,8 @@ class Client:
         self.status = int(self.incoming.readline().split()[1])
         self.headers = http.client.parse_headers(self.incoming)
 
-    def send(self, kind, data, final=True, size=None):
-        size = len(data) if size is None else size
+    def send(self, kind, data, final=True):
+        size = len(data)
         length = bytes([0x80 | size]) if size < 126 else b"\xff" + size.to_bytes(8, "big")
         self.wire.sendall(bytes([final << 7 | kind]) + length + bytes(4) + data)
 
@@ -51,6 +51,17 @@ class WebSocket(ExtrasTest):
         self.assertEqual(client.receive(), (TEXT, "hello café".encode()))
         self.assertEqual(Client(self, "/chat/room/a", "").status, 400)
         self.assertEqual(Client(self, "/chat/nowhere").status, 404)
+
+    def test_the_app_may_configure_what_the_scan_has_found(self):
+        client = Client(self, "/chat/badge?a=b", KEY + "X-Badge: 7\r\n")
+        self.assertEqual(client.receive(), (TEXT, b"[7] ws://test:80/chat/badge?a=b"))
+
+    def test_a_frame_that_cannot_be_is_refused_by_its_header(self):
+        for header, code in ((b"\x82\xff" + (1 << 40).to_bytes(8, "big"), 1009), (b"\x82\xff" + b"\xff" * 8, 1009),
+                             (b"\x81\x01a", 1002)):
+            client = self.join("header")
+            client.wire.sendall(header)
+            self.assertEqual(client.close_code(), (CLOSE, code, b""))
 
     def test_messages_in_pieces_and_a_close(self):
         client = self.join("pieces")

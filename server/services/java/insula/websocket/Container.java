@@ -10,11 +10,13 @@ import jakarta.websocket.Endpoint;
 import jakarta.websocket.Extension;
 import jakarta.websocket.Session;
 import jakarta.websocket.server.ServerContainer;
+import jakarta.websocket.server.ServerEndpoint;
 import jakarta.websocket.server.ServerEndpointConfig;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import org.glassfish.tyrus.client.ClientManager;
 import org.glassfish.tyrus.container.jdk.client.JdkClientContainer;
 import org.glassfish.tyrus.core.BaseContainer;
@@ -26,6 +28,8 @@ final class Container extends BaseContainer implements ServerContainer {
   private static final int LONGEST_FRAME_HEADER = 14;
 
   final Logins logins = new Logins();
+  /** They are deployed after the app's listeners, which may add one again, as Spring's ServerEndpointExporter does. */
+  final Set<Class<?>> scanned = new CopyOnWriteArraySet<>();
   private final String contextPath;
   private volatile TyrusWebSocketEngine engine;
   private ClientManager client;
@@ -49,12 +53,24 @@ final class Container extends BaseContainer implements ServerContainer {
 
   @Override
   public void addEndpoint(Class<?> annotated) throws DeploymentException {
-    engine().register(annotated, contextPath);
+    if (!scanned.contains(annotated)) {
+      engine().register(annotated, contextPath);
+    }
   }
 
   @Override
   public void addEndpoint(ServerEndpointConfig config) throws DeploymentException {
+    Class<?> type = config.getEndpointClass();
+    if (scanned.contains(type) && type.getAnnotation(ServerEndpoint.class).value().equals(config.getPath())) {
+      scanned.remove(type);
+    }
     engine().register(new PlacedEndpoint(config, config.getPath(), frameLimit()), contextPath);
+  }
+
+  void deployScanned() throws DeploymentException {
+    for (Class<?> annotated : scanned) {
+      engine().register(annotated, contextPath);
+    }
   }
 
   /** False if no endpoint has the request's path. */
@@ -96,9 +112,13 @@ final class Container extends BaseContainer implements ServerContainer {
   }
 
   /** Never below the default, since an endpoint may raise the limit of its own session. */
+  int messageLimit() {
+    return Math.max(DEFAULT_MESSAGE_LIMIT, Math.max(textLimit, binaryLimit));
+  }
+
+  /** Tyrus holds an unfinished frame together with the read that finishes it. */
   private int frameLimit() {
-    int message = Math.max(DEFAULT_MESSAGE_LIMIT, Math.max(textLimit, binaryLimit));
-    return (int) Math.min((long) message + LONGEST_FRAME_HEADER, Integer.MAX_VALUE);
+    return (int) Math.min((long) messageLimit() + LONGEST_FRAME_HEADER + Socket.LARGEST_READ, Integer.MAX_VALUE);
   }
 
   // --- Connecting ---

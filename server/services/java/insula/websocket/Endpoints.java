@@ -65,9 +65,7 @@ public final class Endpoints implements ServletContainerInitializer {
       }
       chosen.addAll(orNone(chooser.getAnnotatedEndpointClasses(annotated)));
     }
-    for (Class<?> type : chosen) {
-      container.addEndpoint(type);
-    }
+    container.scanned.addAll(chosen);
   }
 
   private static <T> Set<T> orNone(Set<T> set) {

@@ -60,8 +60,8 @@ record Handshake(HttpServletRequest request, Map<String, String> pathParameters)
                                  .isUserInRoleDelegate(request::isUserInRole)
                                  .secure(request.isSecure())
                                  .remoteAddr(request.getRemoteAddr())
-                                 .serverAddr(request.getLocalAddr())
-                                 .serverPort(request.getLocalPort())
+                                 .serverAddr(request.getServerName())
+                                 .serverPort(request.getServerPort())
                                  .tyrusProperties(new HashMap<>())
                                  .build();
     for (String name : Collections.list(request.getHeaderNames())) {

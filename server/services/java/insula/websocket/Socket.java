@@ -17,12 +17,13 @@ import org.glassfish.tyrus.spi.WebSocketEngine.UpgradeInfo;
 public final class Socket implements HttpUpgradeHandler, ReadListener {
   // Tyrus copies an unfinished frame at each read, so the reads grow while they come back full.
   private static final int FIRST_READ = 2 << 10;
-  private static final int LARGEST_READ = 256 << 10;
+  static final int LARGEST_READ = 256 << 10;
 
   private UpgradeInfo upgrade;
   private Container container;
   private HttpSession login;
   private ServletInputStream input;
+  private FrameGuard guard;
   private FrameWriter writer;
   private volatile Connection connection;
 
@@ -31,6 +32,7 @@ public final class Socket implements HttpUpgradeHandler, ReadListener {
     this.upgrade = upgrade;
     this.container = container;
     this.login = login;
+    guard = new FrameGuard(container.messageLimit());
   }
 
   @Override
@@ -53,6 +55,11 @@ public final class Socket implements HttpUpgradeHandler, ReadListener {
     byte[] buffer = new byte[FIRST_READ];
     // A closed input has no listener, so it is always ready and a read would wait.
     for (int count; input.isReady() && !writer.isClosed() && (count = input.read(buffer)) >= 0;) {
+      CloseReason fault = guard.check(buffer, count);
+      if (fault != null) {
+        connection.close(fault);
+        return;
+      }
       connection.getReadHandler().handle(ByteBuffer.wrap(buffer, 0, count));
       if (count == buffer.length && count < LARGEST_READ) {
         buffer = new byte[count * 2];
