@@ -29,8 +29,6 @@ from harness import BUILD, Daemon, wait_until  # noqa: E402
 WORK = BUILD / "compat/apps"
 REDEPLOYS = 5
 MB = 1 << 20
-# The JDK and the container go on loading a few classes of their own. A version that stayed would be 3 MB or more.
-MAX_GROWTH = MB
 
 
 class Browser:
@@ -100,6 +98,16 @@ def use_wicket(user: Browser) -> None:
     user.submit({"guest": "<Zoë>"}, "Welcome, &lt;Zoë&gt;")
 
 
+def use_faces(user: Browser) -> None:
+    user.visit("home.xhtml", "Welcome, stranger")
+    user.submit({"form:name": "<Zoë>", "form:send": ""}, "Welcome, &lt;Zo")
+
+
+def use_spring_5(user: Browser) -> None:
+    user.visit("home", "Welcome, stranger", "by FORWARD from /app/home")
+    user.submit({"name": "<Zoë>"}, "Welcome, &lt;Zoë&gt;")
+
+
 def use_h2_console(user: Browser) -> None:
     user.visit("", "H2 Console")
     session = re.findall(r"jsessionid=\w+", user.page)[0]
@@ -160,6 +168,8 @@ class App:
 APPS = {
     "jersey": App(built("jersey"), use_jersey),
     "wicket": App(built("wicket"), use_wicket),
+    "faces": App(built("faces"), use_faces),
+    "spring-5": App(built("spring-5"), use_spring_5),
     "h2-console": App(built("h2-console"), use_h2_console),
     "postgresql": App(built("postgresql"), use_database, postgresql),
     "spring-boot-3": App(built("boot", "-Dboot.version=3.5.7", "-Dserver.scope=provided"), use_boot),
@@ -186,9 +196,11 @@ def cycle(daemon: Daemon, app: App, war: bytes) -> str:
         app.use(Browser(daemon.port))
         levels.append(settled_metaspace(daemon))
     daemon.admin("DELETE", "/apps/app")
+    rest = settled_metaspace(daemon)
     report = (f"deployed in {seconds[0]:.1f} s, again in {min(seconds[1:]):.1f} s; Metaspace "
-              f"{' '.join(f'{level / MB:.1f}' for level in levels)} MB, then {settled_metaspace(daemon) / MB:.1f}")
-    if levels[-1] - levels[1] > MAX_GROWTH:
+              f"{' '.join(f'{level / MB:.1f}' for level in levels)} MB, then {rest / MB:.1f}")
+    # The JDK's and the container's own methods gain profiles as they warm up, which is far less than a version.
+    if levels[-1] - levels[1] > (levels[-1] - rest) / 2:
         raise AssertionError(f"Metaspace grows: {report}")
     if pinned := re.findall(r".*did not unload by itself.*", daemon.log()):
         raise AssertionError(f"{pinned[0]}\n  {report}")
