@@ -65,6 +65,12 @@ class Logins(SharedDaemon):
         self.assertEqual(self.send("/echo/staff", Authorization=basic("eve")).status, 401)
         self.assertIn("eve is locked out", self.daemon.log())
 
+    def test_a_confidential_page_needs_https(self):
+        self.assertEqual(self.send("/echo/pay", b"").status, 403)
+        self.assert_echo(self.send("/echo/pay", b"", X_Forwarded_Proto="https", Host="shop"),
+                         {"url": "https://shop/site/echo/pay"})
+        self.assertIn("Secure", self.send("/visit/begin", X_Forwarded_Proto="https").headers["Set-Cookie"])
+
     def test_the_app_can_log_in_and_out(self):
         visitor = Visitor(self.daemon.port)
         self.assertEqual(visitor.send("/do/authenticate").status, 401)

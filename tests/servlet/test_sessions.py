@@ -122,6 +122,16 @@ class MovingSessions(unittest.TestCase):
         self.assertEqual(Visitor(self.daemon.port).send("/visit/begin").status, 429)
         visitor.visit("show")
 
+    def test_the_manager_counts_and_expires_them(self):
+        visitor = self.start()
+        self.daemon.deploy("site", site_war())
+        self.await_unloading()
+        self.assertIn("/site:running:1:", self.daemon.admin("GET", "/manager/text/list").text)
+        self.daemon.admin("GET", "/manager/text/expire?path=/site&idle=1")
+        visitor.visit("show")
+        self.daemon.admin("GET", "/manager/text/expire?path=/site&idle=0")
+        self.assertEqual(visitor.send("/visit/show").status, 401)
+
     def test_a_session_stays_with_its_parallel_version(self):
         visitor = self.start()
         self.daemon.deploy("site%23%232", site_war({"digits.txt": b"later"}))
