@@ -22,6 +22,7 @@ class Collector : Immovable {
   virtual std::string_view work_concurrently() { return {}; }
   virtual void work_in_pause(Cycle& cycle) = 0;
 
+  virtual bool awaits_remark() const { return false; }
   virtual std::size_t eden_limit() const { return heap_.pause_model.eden_limit(false); }
 
  protected:

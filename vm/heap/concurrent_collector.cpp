@@ -3,8 +3,19 @@
 #include "heap/phases.h"
 
 namespace insula::vm {
+namespace {
+
+// Steps take about 50 microseconds, so a thread that makes fewer than this has under an eighth of a core.
+constexpr std::chrono::microseconds longest_time_per_step{400};
+
+}  // namespace
 
 void ConcurrentCollector::collect_young(Cycle& cycle) {
+  is_starved_ = has_concurrent_work() && cycle.start - resumed_ > steps_since_pause_ * longest_time_per_step;
+  const Finally resuming{[this] {
+    steps_since_pause_ = 0;
+    resumed_ = Clock::now();
+  }};
   if (!can_promote(heap_) || reclaiming() == Reclaiming::by_compaction) return collect_full(cycle);
   if (!marking_ && reclaiming() == Reclaiming::done && is_marking_due()) return begin_marking(cycle);
   evacuate_young(cycle, {.tenuring = heap_.sizing.tenuring(), .marks = marking_ ? &marking_->marks() : nullptr});
@@ -28,6 +39,7 @@ Chore ConcurrentCollector::next_chore() const {
 }
 
 std::string_view ConcurrentCollector::work_concurrently() {
+  ++steps_since_pause_;
   if (finished_) {
     finished_.reset();
     return "Cleanup";
@@ -88,7 +100,9 @@ bool ConcurrentCollector::has_concurrent_work() const {
 
 // Among many busy threads, the one that does the chores gets too little of the processor.
 bool ConcurrentCollector::is_losing_race() const {
-  return has_concurrent_work() && heap_.sizing.room(heap_.kept) < heap_.sizing.room(at_start_) / 2;
+  const std::size_t room_at_start = heap_.sizing.room(at_start_);
+  return has_concurrent_work() &&
+         heap_.sizing.room(heap_.kept) < (is_starved_ ? room_at_start / 8 * 7 : room_at_start / 2);
 }
 
 void ConcurrentCollector::help_concurrent_work(Cycle& cycle) {

@@ -22,6 +22,7 @@ class ConcurrentCollector : public Collector {
   std::string_view work_concurrently() final;
   void work_in_pause(Cycle& cycle) final;
 
+  bool awaits_remark() const final { return marking_ && marking_->has_run_dry(); }
   std::size_t eden_limit() const final;
 
  protected:
@@ -47,6 +48,9 @@ class ConcurrentCollector : public Collector {
   std::unique_ptr<ConcurrentMarking> finished_;  // its tables are yet to be freed, which is slow
   MarkingOrder order_;                           // of the latest marking
   Occupancy at_start_;                           // of that too
+  Clock::time_point resumed_;                    // after the last young pause
+  unsigned steps_since_pause_ = 0;
+  bool is_starved_ = false;
 };
 
 }  // namespace insula::vm

@@ -9,7 +9,9 @@ namespace {
 constexpr std::size_t ranges_per_claim = 16;
 
 // Each worker begins two regions for each tenant, however little it copies.
+// A heap that is being verified runs short now and then, so that the recovery is verified too.
 std::ptrdiff_t regions_for_copies(HeapParts& heap) {
+  if (heap.options.verifies && heap.pauses % 11 == 10) return 2;
   return static_cast<std::ptrdiff_t>(heap.sizing.copy_allowance(heap.kept, heap.spaces.eden_bytes()) / region_size +
                                      2 * heap.workers.count() * heap.spaces.count());
 }

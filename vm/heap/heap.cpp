@@ -221,6 +221,8 @@ void* Heap::collect_and_allocate(AllocationBuffer& buffer, Tenant& tenant, std::
   Pause last{};
   do {
     last = collect(&Collector::collect_young, Cut::by_age);
+    // The thread that does the chores may be waiting for a core.
+    if (state.collector->awaits_remark()) collect(&Collector::work_in_pause, Cut::by_age);
     if (void* memory = allocate()) return memory;
   } while (last == Pause::mixed);
   if (last != Pause::full) {

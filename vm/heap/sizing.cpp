@@ -77,7 +77,8 @@ std::size_t Sizing::copy_allowance(const Occupancy& kept, std::size_t eden) cons
 // Gaps grow by themselves, and the larger they are, the less is copied to free them.
 std::size_t Sizing::tolerated_waste(std::size_t live, Shrinking shrinking) const {
   const std::size_t wanted = shrinking == Shrinking::none ? live / 4 : live / 16;
-  return std::min(std::max(wanted, MiB), excess(options_.maximum_size, live) / 5);
+  return std::min(std::max(wanted, std::min(MiB, options_.maximum_size / 256)),
+                  excess(options_.maximum_size, live) / 5);
 }
 
 bool Sizing::is_exhausted(const Occupancy& kept, std::size_t wanted) const {

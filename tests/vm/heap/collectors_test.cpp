@@ -261,6 +261,15 @@ TEST_P(Marking, NeedsNoFullCollectionUnderSteadyChurn) {
   EXPECT_GT(world.heap.statistics().concurrent_time.count(), 0);
 }
 
+TEST_P(Marking, IsFinishedByYoungPausesIfNobodyDoesTheChores) {
+  const Root pieces = make_old_pieces(world, 16'000, 1024);
+  for (std::size_t i = 0; i < 100'000; ++i) {
+    Object* piece = world.bytes(1024 - Object::elements_offset);
+    store(pieces.get(), element(i * i % 15'991), piece);
+  }
+  world.verify();
+}
+
 TEST(InitiatingOccupancy, StartsAMarking) {
   ToyWorld world{
       {.collector = CollectorKind::g1, .maximum_size = 100 * MiB, .young_size = 5 * MiB, .initiating_occupancy = 40}};

@@ -144,7 +144,7 @@ class RandomGraph {
       if (choice < 8000) return link(walk(), pick(12) == 0 ? nullptr : walk());
       if (choice < 9000) return move_edge();
       if (choice < 9200) return read_referent();
-      if (choice < 9220) return set_root(1 + pick(roots.size() - 1), walk());
+      if (choice < 9204) return set_root(1 + pick(roots.size() - 1), walk());
       if (choice < 9600) return copy_elements();
       if (choice < 9940) return change_tenant();
       if (choice < 9993) return toggle_pin();
