@@ -65,7 +65,7 @@ void retire_buffers(Vm& vm) {
 bool marks_concurrently(const Vm& vm) { return vm.options.heap.collector >= CollectorKind::cms; }
 
 // Stops the world and runs `work`, which returns the cause, unless `is_needless` says then that another thread's pause
-// has done the job.
+// has done the job. No safepoint follows the pause, as the caller may have got memory that is no object yet.
 void pause_for(Thread& self, FunctionRef<bool()> is_needless, FunctionRef<std::string_view(Roots&)> work) {
   Vm& vm = self.vm;
   const std::uint64_t unloaded_before = vm.metaspace.classes_unloaded();
@@ -86,10 +86,7 @@ void pause_for(Thread& self, FunctionRef<bool()> is_needless, FunctionRef<std::s
     length = Clock::now() - stopped.since();
   }
   if (vm.collector_thread == nullptr || has_chore) wake_collector_thread(vm);
-  if (vm.metaspace.classes_unloaded() != unloaded_before) {
-    const SafeRegion away{self};
-    malloc_trim(0);  // arenas and images come from malloc
-  }
+  if (vm.metaspace.classes_unloaded() != unloaded_before) malloc_trim(0);  // arenas and images come from malloc
   const std::lock_guard lock{vm.pause_listener_mutex};
   if (vm.pause_listener) vm.pause_listener(length);
 }

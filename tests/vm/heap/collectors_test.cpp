@@ -83,8 +83,8 @@ TEST_P(AnyCollector, LeavesInPlaceWhatItHasNoRoomToCopy) {
   EXPECT_THAT(in_place, testing::AllOf(testing::Gt(1000), testing::Lt(10'000)));
 }
 
-TEST_P(AnyCollector, CollectsFullyIfPromotionIsBoundToFail) {
-  ToyWorld world{options({.initial_size = 32 * MiB, .maximum_size = 32 * MiB, .young_size = 30 * MiB})};
+TEST(YoungCollection, GivesWayToAFullOneIfPromotionIsBoundToFail) {
+  ToyWorld world{{.initial_size = 32 * MiB, .maximum_size = 32 * MiB, .young_size = 30 * MiB}};
   const Root kept = world.root(world.array(1000));
   for (int i = 0; world.heap.collection_count() < 8; ++i) {
     Object* piece = world.bytes(60'000);
