@@ -40,6 +40,22 @@ class Deployment(unittest.TestCase):
         self.assertNotIn('app="shop"', daemon.admin("GET", "/metrics").text)
         self.assertEqual(list((daemon.home / "data/work").iterdir()), [])
 
+    def test_shared_classes_go_with_their_last_user(self):
+        daemon = Daemon(self).start()
+        for name in ("first", "second"):
+            daemon.deploy(name, probe_war(name))
+            daemon.get(f"/{name}/label")
+
+        def shared_bytes_without(name):
+            daemon.admin("DELETE", f"/apps/{name}")
+            wait_until(lambda: daemon.metric("insula_unloads_pending") == 0, "it is unloaded")
+            return daemon.metric("insula_shared_class_bytes")
+
+        with_both = daemon.metric("insula_shared_class_bytes")
+        with_one = shared_bytes_without("first")
+        self.assertGreaterEqual(with_one, with_both)
+        self.assertLess(shared_bytes_without("second"), with_one)
+
     def test_what_a_correct_app_leaves_in_the_jdk_does_not_keep_it(self):
         daemon = Daemon(self).start()
         daemon.deploy("shop", probe_war("one"))
