@@ -1,7 +1,8 @@
 # The jars that the daemon finds at ../lib/insula, seen from the program:
 #   api/         the Jakarta APIs
 #   services/    Jasper and Tyrus, which apps can see too
-#   pool/        HikariCP, which they cannot
+#   client/      the transport of WebSocket clients, which an app loads as its own
+#   pool/        HikariCP, which apps cannot see
 #   migration/   the converter for javax apps, a program of its own
 #   *.jar        our own Java halves
 
@@ -24,7 +25,8 @@ endmacro()
 ship_jars(INSULA_API_JARS api tomcat-servlet-api tomcat-annotations-api tomcat-el-api tomcat-jsp-api
   tomcat-websocket-api tomcat-websocket-client-api)
 ship_jars(INSULA_SERVICE_JARS services tomcat-jasper tomcat-jasper-el tomcat-api tomcat-juli tomcat-util
-  tomcat-util-scan ecj tyrus-core tyrus-spi tyrus-client tyrus-container-jdk-client)
+  tomcat-util-scan ecj tyrus-core tyrus-spi tyrus-client)
+ship_jars(INSULA_CLIENT_JARS client tyrus-container-jdk-client)
 ship_jars(INSULA_POOL_JARS pool HikariCP slf4j-api slf4j-jdk14)
 ship_jars(INSULA_MIGRATION_JARS migration jakartaee-migration bcel commons-codec commons-compress commons-io
   commons-lang3)

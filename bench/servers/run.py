@@ -11,6 +11,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -46,14 +47,15 @@ def start_time(host: ManagedHost, _: argparse.Namespace) -> float:
     return median(times)
 
 
-def deploy_time(versions: int, host: ManagedHost, _: argparse.Namespace) -> float:
+def deploy_time(versions: int, host: ManagedHost, options: argparse.Namespace) -> float:
     """Of the first version if that is the only one, else of those after it."""
-    wars, times = [SHOP.war(version) for version in range(versions)], []
+    wars, times = [options.war.read_bytes() if options.war else SHOP.war(version) for version in range(versions)], []
     host.start()
     for war in wars:
         began = time.monotonic()
         host.deploy("app", war)
-        host.visit("app", SHOP)
+        if not options.war:
+            host.visit("app", SHOP)
         times.append(1000 * (time.monotonic() - began))
     return median(times[1:] or times)
 
@@ -101,6 +103,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--runs", type=int, default=3, help="the median of so many counts")
     parser.add_argument("--warmup", type=int, default=30, help="seconds of load before a request's cost is taken")
     parser.add_argument("--copies", type=int, default=8, help="further copies of the shop, for density")
+    parser.add_argument("--war", type=Path, help="deploy and redeploy this one instead of the shop, and visit no page")
     parser.add_argument("--only", nargs="+", choices=[host.__name__ for host in HOSTS], help="leave the others out")
     options = parser.parse_args()
     if unknown := set(options.names) - set(MEASURES):

@@ -33,6 +33,10 @@ bool has_own_tag_library_listeners(const Contents& app) {
   });
 }
 
+bool any_has(bool Survey::* trait, const Surveys& surveys) {
+  return std::ranges::any_of(surveys, [&](const auto& each) { return (*each).*trait; });
+}
+
 }  // namespace
 
 // Libraries such as Freemarker have classes for both namespaces, and many a current app has an old library with a
@@ -47,10 +51,7 @@ bool is_written_for_javax(const Contents& app) {
 }
 
 Names services_for(const Contents& app, const Surveys& shared) {
-  const auto any = [&](bool Survey::* trait) {
-    const auto has_it = [&](const auto& each) { return (*each).*trait; };
-    return std::ranges::any_of(app.surveys, has_it) || std::ranges::any_of(shared, has_it);
-  };
+  const auto any = [&](bool Survey::* trait) { return any_has(trait, app.surveys) || any_has(trait, shared); };
   Names services;
   if (any(&Survey::has_tag_library_listeners) || has_own_tag_library_listeners(app)) {
     services.emplace_back("insula.jsp.Pages");
@@ -59,6 +60,10 @@ Names services_for(const Contents& app, const Surveys& shared) {
   }
   if (any(&Survey::names_websocket_server)) services.emplace_back("insula.websocket.Endpoints");
   return services;
+}
+
+bool may_use_websocket(const Contents& app, const Surveys& shared) {
+  return any_has(&Survey::names_websocket, app.surveys) || any_has(&Survey::names_websocket, shared);
 }
 
 bool is_replaced_initializer(std::string_view class_name) {

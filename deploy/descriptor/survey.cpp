@@ -59,6 +59,7 @@ class Surveyor {
     if (has_bytes(bytes, "jakarta/")) {
       survey_.javax_lead -= uses_web_api("jakarta", summary, bytes) ? 1 : 0;
       survey_.names_jsp_factory |= has_bytes(bytes, "jakarta/servlet/jsp/JspFactory");
+      survey_.names_websocket |= has_bytes(bytes, "jakarta/websocket/");
       survey_.names_websocket_server |= has_bytes(bytes, "jakarta/websocket/server/");
     }
     survey_.classes.push_back(std::move(summary));

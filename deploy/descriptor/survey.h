@@ -35,6 +35,7 @@ struct Survey {
   // annotations count, since libraries mention what they merely can work with.
   int javax_lead = 0;
   bool names_jsp_factory = false;  // as compiled pages do
+  bool names_websocket = false;
   bool names_websocket_server = false;
   bool has_tag_library_listeners = false;
 };

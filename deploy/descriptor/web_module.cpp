@@ -56,9 +56,14 @@ class ModuleAssembler {
     settle(module_.descriptor);
     module_.environment = read_environment(contents_.root->read("META-INF/context.xml").value_or(""),
                                            surroundings_.jndi, module_.descriptor);
-    find_initializers();
+    InflationBudget unlimited(std::numeric_limits<std::uint64_t>::max());
+    const Surveys shared = survey(surroundings_.shared, unlimited);
+    find_initializers(shared);
     for (const std::size_t at : jars_) extract_resources(source(at), *contents_.surveys[at]);
     check_has_purpose(module_, contents_);
+    if (may_use_websocket(contents_, shared)) {
+      for (const auto& jar : surroundings_.websocket_client.sources()) module_.class_path.add(jar);
+    }
     return std::move(module_);
   }
 
@@ -112,7 +117,7 @@ class ModuleAssembler {
     }
   }
 
-  void find_initializers() {
+  void find_initializers(const Surveys& shared) {
     std::set<std::string> seen;
     const auto add = [&](const Names& names) {
       for (const std::string& name : names) {
@@ -124,8 +129,7 @@ class ModuleAssembler {
       constexpr const char* file = "META-INF/services/jakarta.servlet.ServletContainerInitializer";
       add(service_providers(budget_.read(place, file).value_or("")));
     };
-    InflationBudget unlimited(std::numeric_limits<std::uint64_t>::max());
-    add(services_for(contents_, survey(surroundings_.shared, unlimited)));
+    add(services_for(contents_, shared));
     for (const auto& jar : surroundings_.shared.sources()) search(*jar);
     search(source(classes));
     for (const std::size_t at : jars_) search(source(at));

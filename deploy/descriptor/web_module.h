@@ -30,6 +30,8 @@ struct WebModule {
 struct Surroundings {
   loaders::ClassPath inherited;  // all that its parent loaders have
   loaders::ClassPath shared;     // of that, shared_lib
+  // Tyrus's transport keeps its threads and sockets in static fields, so an app that may use it loads it for itself.
+  loaders::ClassPath websocket_client;
   Bytes max_inflated;
   JndiEntries jndi;
   std::function<void()> convert_from_javax;  // rewrites the app's folder

@@ -48,7 +48,10 @@ class JavaServletEngine final : public ServletEngine {
         engine_(env, "engine", installed_jars("engine.jar", {"pool"}), loaders::Delegation(Order::child_first),
                 &container_),
         web_app_(env, engine_),
-        surroundings_{.inherited = container, .shared = shared, .max_inflated = settings.bundles.max_expanded_size},
+        surroundings_{.inherited = container,
+                      .shared = shared,
+                      .websocket_client = jars_in(installed_file("client")),
+                      .max_inflated = settings.bundles.max_expanded_size},
         converter_(migration_command(), settings.data_dir / "javax", settings.bundles.max_expanded_size) {
     for (const auto& jar : shared.sources()) surroundings_.inherited.add(jar);
     servlet::register_exchange_natives(env, engine_);

@@ -31,3 +31,8 @@ class Javax(ExtrasTest):
             daemon.deploy(name, war)
             self.assertEqual(daemon.get(f"/{name}/lookup?name=java:comp/env/greeting").text, "String hello")
             self.await_log(f"converted from javax to jakarta: 2 files, {cached} of them as before")
+
+        damaged = pack({"extras/Lookup.class": servlet, "extras/Cut.class": servlet[:200]})
+        refusal = daemon.admin("PUT", "/apps/damaged", pack({"WEB-INF/lib/damaged.jar": damaged}))
+        self.assertEqual(refusal.status // 100, 4)
+        self.assertIn("cannot be converted to jakarta.servlet: damaged.jar", refusal.text)

@@ -8,7 +8,7 @@ CONTEXT = b"""<Context reloadable="true">
       url="jdbc:paper:context" username="ann" password="${paper.password}" maxTotal="2" maxIdle="1"/>
   <ResourceLink name="alias" global="limits/retries"/>
 </Context>"""
-JNDI = {"limits/retries": 5, "jdbc/main": {"url": "jdbc:paper:configured"}, "jdbc/lost": {"url": "jdbc:other:x"}}
+JNDI = {"limits/retries": 5, "jdbc/main": {"url": "jdbc:paper:configured"}, "jdbc/lost": {"url": "jdbc:other:${unset.host}"}}
 
 
 class Naming(ExtrasTest):
@@ -31,6 +31,7 @@ class Naming(ExtrasTest):
     def test_what_has_no_effect_is_named(self):
         self.await_log("no effect in META-INF/context.xml: reloadable")
         self.await_log("these settings have no effect: [maxIdle]")
+        self.await_log("${unset.host} in the JNDI entry jdbc/lost is not set")
 
     def test_failures_name_their_cause(self):
         self.assertIn("NameNotFoundException: java:comp/env/absent", self.look_up("plain", "java:comp/env/absent"))

@@ -5,6 +5,9 @@ from extras_app import ExtrasTest, extras_war, pack
 TAG_LIBRARY = """<taglib version="2.0"><tlib-version>1</tlib-version><short-name>x</short-name><uri>urn:extras</uri>{}
   <tag><name>greet</name><tag-class>extras.Greet</tag-class><body-content>empty</body-content>
     <attribute><name>name</name><rtexprvalue>true</rtexprvalue></attribute></tag></taglib>"""
+COMPILED = b"""<web-app>
+  <servlet><servlet-name>page</servlet-name><servlet-class>org.apache.jsp.index_jsp</servlet-class></servlet>
+  <servlet-mapping><servlet-name>page</servlet-name><url-pattern>/page</url-pattern></servlet-mapping></web-app>"""
 
 
 def war(listener=""):
@@ -22,6 +25,11 @@ class Pages(ExtrasTest):
         self.assertEqual(self.daemon.get("/lazy/").text.strip(), "[14: hello Zoë]")
         self.assertIn("org.apache.jasper", self.daemon.log())
         self.assertEqual([self.daemon.get("/lazy/" + path).status for path in ("absent.jsp", "index.jsp/")], [404, 404])
+
+        compiled = {f"WEB-INF/classes/{file.as_posix().partition('/temp/')[2]}": file.read_bytes()
+                    for file in self.daemon.home.glob("data/work/lazy-*/temp/**/*.class")}
+        self.daemon.deploy("compiled", extras_war({**compiled, "WEB-INF/web.xml": COMPILED}))
+        self.assertEqual(self.daemon.get("/compiled/page").text.strip(), "[14: null Zoë]")
 
         broken = self.daemon.get("/lazy/broken.jsp")
         self.assertEqual(broken.status, 500)

@@ -89,6 +89,9 @@ class WebSocket(ExtrasTest):
         self.await_log("vanishing closed with 1006")
 
     def test_an_app_can_be_a_client(self):
+        self.daemon.deploy("first", extras_war())
+        self.assertEqual(self.daemon.get("/first/call").text, "hello caller true")
+        self.assert_unloads("first")
         self.assertEqual(self.daemon.get("/chat/call").text, "hello caller true")
 
     def test_the_end_of_the_drain_time_says_going_away(self):

@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
 import org.glassfish.tyrus.client.ClientManager;
-import org.glassfish.tyrus.container.jdk.client.JdkClientContainer;
 import org.glassfish.tyrus.core.BaseContainer;
 import org.glassfish.tyrus.core.TyrusWebSocketEngine;
 
@@ -147,7 +146,7 @@ final class Container extends BaseContainer implements ServerContainer {
 
   private synchronized ClientManager client() {
     if (client == null) {
-      client = ClientManager.createClient(JdkClientContainer.class.getName(), this);
+      client = ClientManager.createClient("org.glassfish.tyrus.container.jdk.client.JdkClientContainer", this);
     }
     return client;
   }

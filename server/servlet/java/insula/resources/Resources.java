@@ -41,8 +41,10 @@ public final class Resources {
    */
   public void bind(String name, String[] pairs) {
     Map<String, String> attributes = new HashMap<>();
+    Consumer<String> reportUnset =
+        placeholder -> warn.accept(placeholder + " in the JNDI entry " + name + " is not set, and stays as it is");
     for (int i = 0; i < pairs.length; i += 2) {
-      attributes.put(pairs[i], TextValues.expand(pairs[i + 1]));
+      attributes.put(pairs[i], TextValues.expand(pairs[i + 1], reportUnset));
     }
     try {
       Object value = valueOf(name, attributes.remove("type"), attributes);

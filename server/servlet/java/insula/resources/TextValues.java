@@ -3,6 +3,7 @@ package insula.resources;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,13 +18,14 @@ final class TextValues {
 
   private TextValues() {}
 
-  /**
-   * Fills in ${name} and ${name:-default} from the system properties, then the environment. Others stay as they are.
-   */
-  static String expand(String text) {
+  /** Fills in ${name} and ${name:-default} from the system properties, then the environment. */
+  static String expand(String text, Consumer<String> reportUnset) {
     return PLACEHOLDER.matcher(text).replaceAll(found -> {
       String value = System.getProperty(found.group(1), System.getenv(found.group(1)));
-      return Matcher.quoteReplacement(value != null ? value : found.group(found.group(2) != null ? 2 : 0));
+      if (value == null && (value = found.group(2)) == null) {
+        reportUnset.accept(value = found.group());
+      }
+      return Matcher.quoteReplacement(value);
     });
   }
 
