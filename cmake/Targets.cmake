@@ -69,5 +69,6 @@ function(insula_test name folder)
   target_compile_options(${name}_tests PRIVATE -O0)  # test bodies are long to optimize and short to run
   target_link_libraries(${name}_tests PRIVATE ${arg_USES} GTest::gmock GTest::gtest_main)
   add_dependencies(unit_tests ${name}_tests)
-  gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
+  gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120
+    PROPERTIES LABELS unit)
 endfunction()
