@@ -10,9 +10,12 @@ import unittest
 
 from mistakes import Host
 from test_leaks import LEAKS
+from web_apps import APPS, WORK, Browser
 
 REDEPLOYS = int(os.environ.get("INSULA_REDEPLOYS", 1000))
 WARM_UP = 50
+NEIGHBOUR = "spring-boot-3"
+NEIGHBOURS_WARM_UP = 30_000  # requests, after which it is steady
 TOLERANCE = 0.10
 # One takes a lock that two overlapping versions cannot share, and one gets slower with each listener that it leaves.
 KINDS = [kind for kind in LEAKS if kind not in ("openChannels", "hotListener")]
@@ -27,11 +30,11 @@ LEVELS = {
 
 
 class Load(threading.Thread):
-    """Requests to one app, for the length of a `with`."""
+    """Requests for one page, for the length of a `with`."""
 
-    def __init__(self, host: Host, app: str) -> None:
+    def __init__(self, host: Host, path: str, expected: str) -> None:
         super().__init__()
-        self.host, self.app, self.done = host, app, threading.Event()
+        self.host, self.path, self.expected, self.done = host, path, expected, threading.Event()
         self.requests = 0
         self.failures: list[str] = []
 
@@ -47,7 +50,7 @@ class Load(threading.Thread):
         while not self.done.wait(0.003):
             self.requests += 1
             try:
-                if (reply := self.host.get(f"/{self.app}/Bugs/hello")).text != "hello":
+                if self.expected not in (reply := self.host.get(self.path)).text:
                     self.failures.append(f"{reply.status} {reply.text[:100]}")
             except OSError as error:
                 self.failures.append(repr(error))
@@ -55,7 +58,7 @@ class Load(threading.Thread):
 
 class Soak(unittest.TestCase):
     def redeploy(self, host: Host, count: int) -> None:
-        with Load(host, "leaky") as leaky, Load(host, "neighbour") as neighbour:
+        with Load(host, "/leaky/Bugs/hello", "hello") as leaky, Load(host, "/app/actuator/health", "UP") as neighbour:
             for kind in itertools.islice(itertools.cycle(KINDS), count):
                 for method in ("ballast", kind):
                     self.assertEqual(host.call("leaky", f"Leaks.{method}"), "done")
@@ -65,13 +68,17 @@ class Soak(unittest.TestCase):
 
     def levels(self, host: Host) -> dict[str, float]:
         host.await_unloads()
-        time.sleep(3)  # idle workers leave
-        for _ in range(2):
-            host.admin("POST", "/gc")
+        host.admin("POST", "/gc")
+        time.sleep(12)  # idle workers leave, and an idle heap returns its spare regions
+        host.admin("POST", "/gc")
         return {name: host.metric(series) for name, series in LEVELS.items()}
 
     def test_nothing_grows_over_redeploys_of_leaking_apps(self) -> None:
         host = Host(self, vm={"heap": "512m"}, app_defaults={"workers": {"idle_time": "1s"}})
+        host.deploy("app", APPS[NEIGHBOUR].make_war(WORK / NEIGHBOUR).read_bytes())
+        APPS[NEIGHBOUR].use(Browser(host.port))
+        for _ in range(NEIGHBOURS_WARM_UP):
+            host.get("/app/actuator/health")
         host.add("leaky")
         self.redeploy(host, WARM_UP)
         before = self.levels(host)
