@@ -23,7 +23,7 @@ LogFiles& log_files() {
 void rotate_if_full(const std::filesystem::path& file) {
   const std::lock_guard lock{log_files().mutex};
   std::error_code ignored;
-  if (std::filesystem::file_size(file, ignored) < AppLog::max_size) return;
+  if (std::filesystem::file_size(file, ignored) < AppLog::max_size || ignored) return;
   std::filesystem::rename(file.native() + ".1", file.native() + ".2", ignored);
   std::filesystem::rename(file, file.native() + ".1", ignored);
 }

@@ -17,8 +17,8 @@ WARM_UP = 50
 NEIGHBOUR = "spring-boot-3"
 NEIGHBOURS_WARM_UP = 30_000  # requests, after which it is steady
 TOLERANCE = 0.10
-# One takes a lock that two overlapping versions cannot share, and one gets slower with each listener that it leaves.
-KINDS = [kind for kind in LEAKS if kind not in ("openChannels", "hotListener")]
+# Two take what overlapping versions cannot share, and one gets slower with each listener that it leaves.
+KINDS = [kind for kind in LEAKS if kind not in ("openChannels", "zipFileSystem", "hotListener")]
 LEVELS = {
     "heap": 'jvm_memory_used_bytes{area="heap"}',
     "Metaspace": 'jvm_memory_pool_used_bytes{pool="Metaspace"}',

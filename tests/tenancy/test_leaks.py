@@ -6,10 +6,10 @@ from mistakes import Host
 HELD_BY_OTHERS = ["memoryListener", "sharedProxy", "sharedException", "sharedMembers", "sharedSubclasses",
                   "hotListener", "classValue", "sharedThreadLocal", "sharedTimerTask"]
 LEFT_RUNNING = ["endlessSharedTask", "monitorDeadlock", "initializerDeadlock", "blockedPipeRead", "delayedFuture",
-                "jdkHttpServer", "openChannels"]
+                "jdkHttpServer", "openChannels", "libraryClock", "poolOnSharedQueue", "fileCallbacks", "zipFileSystem"]
 LEAKS = HELD_BY_OTHERS + LEFT_RUNNING
 PROBED = {"sharedProxy", "sharedException", "sharedMembers", "sharedSubclasses", "hotListener", "classValue",
-          "sharedTimerTask", "endlessSharedTask", "jdkHttpServer", "openChannels"}
+          "sharedTimerTask", "endlessSharedTask", "jdkHttpServer", "openChannels", "libraryClock", "zipFileSystem"}
 BALLAST = 8 << 20
 
 

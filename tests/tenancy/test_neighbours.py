@@ -28,6 +28,16 @@ class Limits(unittest.TestCase):
                 self.assertIn(f"is at its {limit} limit", host.app_log("rogue"))
                 self.assertEqual(host.hits("neighbour", limit), 0)
 
+    def test_mappings_are_limited(self):
+        self.assertEqual(self.host().call("rogue", "Bugs.hoardMappings"), "16000 java.io.IOException: Map failed")
+
+    def test_a_librarys_lazy_pool_is_not_its_first_callers(self):
+        host = self.host(threads=4)
+        for app in ["rogue"] * 4 + ["neighbour"]:
+            self.assertEqual(host.call(app, "Bugs.useLazyPool"), "done")
+        host.remove("rogue")
+        self.assertEqual(host.call("neighbour", "Bugs.useLazyPool"), "done")
+
     def test_garbage_does_not_count(self):
         host = self.host(heap="16m", metaspace="2m")
         self.assertEqual(host.call("rogue", "Bugs.churn"), "done")

@@ -49,6 +49,7 @@ class App final : public Tenant, public std::enable_shared_from_this<App> {
   std::atomic<std::int64_t> direct_bytes{};
   std::atomic<std::uint64_t> owned_threads{};
   std::atomic<std::uint64_t> open_files{};
+  std::atomic<std::uint64_t> mapped_files{};
   std::atomic<std::int64_t> cpu_nanoseconds{};
   std::array<std::atomic<std::uint64_t>, limit_names.size()> limit_hits{};
 
@@ -65,7 +66,7 @@ class App final : public Tenant, public std::enable_shared_from_this<App> {
 
   // --- jdk/ : global handles, or null until first use ---
 
-  std::array<std::atomic<Ref*>, 72> scoped_statics{};  // by Field::scope
+  std::array<std::atomic<Ref*>, 80> scoped_statics{};  // by Field::scope
   std::atomic<Ref*> thread_group{};
 
   // --- Its end, in order ---

@@ -10,10 +10,14 @@
 namespace insula::vm {
 namespace {
 
-bool is_handed_to_everybody(Vm& vm, Object* object) {
+bool is_literal(Vm& vm, Object* object) {
   const Class& klass = object->klass();
-  if (&klass == vm.known.string || std::ranges::count(vm.known.boxes, &klass) != 0) return true;
   if (&klass == vm.known.class_) return vm.class_of(object).loader->is_jdk;
+  return &klass == vm.known.string || std::ranges::count(vm.known.boxes, &klass) != 0;
+}
+
+// For a stopped world.
+bool is_constant_of_jdk(Vm& vm, Object* object) {
   return std::ranges::any_of(vm.boot_loader.arena.classes(), [&](const Class* holder) {
     Object* statics = holder->statics(Kind::reference);
     return statics != nullptr && std::ranges::count(statics->elements<Ref>(), encode(object)) != 0;
@@ -41,16 +45,20 @@ bool is_locked_by_own_code(const ThreadSnapshot& holder, Handle object) {
 }  // namespace
 
 void split_if_shared_by_accident(Thread& self, Handle object) {
-  if (!object.klass().loader->is_jdk || neighbour_holding(self, object) == nullptr) return;
-  // A verdict takes a pause, so the same wait gets one only now and then.
-  static std::atomic<Deadline> next_verdict;
+  const Class& klass = object.klass();
+  const bool is_surely_everybodys = is_literal(self.vm, object.raw());
+  const bool may_be_constant = klass.loader->is_jdk && &klass != self.vm.known.object && &klass != self.vm.known.class_;
+  if (!(is_surely_everybodys || may_be_constant) || neighbour_holding(self, object) == nullptr) return;
+  // A verdict takes a pause, so they are rationed; waits on a library's own locks must not use up those for literals.
+  static std::array<std::atomic<Deadline>, 2> next_verdicts;
+  std::atomic<Deadline>& next_verdict = next_verdicts[is_surely_everybodys ? 1 : 0];
   if (Clock::now() < next_verdict.load()) return;
 
   const HandleScope scope{self};
   const StopTheWorld pause{self};
   next_verdict = deadline_after(std::chrono::milliseconds{500});
   const Thread* holder = neighbour_holding(self, object);
-  if (holder == nullptr || !is_handed_to_everybody(self.vm, object.raw())) return;
+  if (holder == nullptr || !(is_surely_everybodys || is_constant_of_jdk(self.vm, object.raw()))) return;
   const std::vector<ThreadSnapshot> threads = snapshot_threads(self, pause, {.with_monitors = true});
   const auto snapshot = std::ranges::find(threads, holder, &ThreadSnapshot::thread);
   if (snapshot == threads.end() || !is_locked_by_own_code(*snapshot, object)) return;

@@ -3,6 +3,7 @@
 #include "jdk/jdk.h"
 #include "runtime/exceptions.h"
 #include "tenancy/jdk/scoped_statics.h"
+#include "tenancy/jdk/thread_owners.h"
 #include "tenancy/jdk/wrappers.h"
 #include "tenancy/limits/descriptors.h"
 #include "tenancy/shared_monitors.h"
@@ -26,17 +27,6 @@ class LentField : Immovable {
   std::string_view name_;
   Handle before_;
 };
-
-// The pool that a new thread is to work for, or null.
-Handle pool_of(Thread& self, Handle java_thread) {
-  if (const Class* worker = self.vm.boot_loader.find_class("java/util/concurrent/ForkJoinWorkerThread");
-      worker != nullptr && java_thread.is_instance_of(*worker)) {
-    return get_field(self, java_thread, "pool");
-  }
-  const Handle target = get_field(self, java_thread, "target");
-  const bool is_worker = target && target.klass().name == "java/util/concurrent/ThreadPoolExecutor$Worker";
-  return is_worker ? get_field(self, target, "this$0") : Handle{};
-}
 
 }  // namespace
 
@@ -82,8 +72,7 @@ void Tenants::initialize_as_owner(Thread& self, Class& klass, FunctionRef<void()
 // --- Threads ---
 
 Tenant& Tenants::admit_thread(Thread& self, Handle java_thread) {
-  const Handle pool = pool_of(self, java_thread);
-  App* owner = pool ? App::of(vm.heap.owner_of(pool.raw())) : payer_of(self);
+  App* owner = owner_of_new_thread(self, java_thread);
   if (owner == nullptr) {
     // It will work for every app, so it must not start as this one's.
     Handle loader = get_field(self, java_thread, "contextClassLoader");

@@ -27,16 +27,59 @@ void prune_thread_groups(Thread& self, Handle parent, const App& app) {
   }
 }
 
+// Null unless the class is initialized.
+Handle static_of(Thread& self, Loader& loader, std::string_view class_name, std::string_view field) {
+  const Class* klass = loader.find_class(class_name);
+  return klass != nullptr && klass->is_initialized() ? self.handle(get_static(*klass, field).as<Ref>()) : Handle{};
+}
+
+// Returns whether it has removed any. `collection` may be null.
+bool remove_where(Thread& self, Handle collection, FunctionRef<bool(Handle)> is_unwanted) {
+  if (!collection) return false;
+  bool has_removed = false;
+  const Handle items = call_virtual<Handle>(self, collection, {"toArray", "()[Ljava/lang/Object;"});
+  for (std::int32_t i = 0; i < items.length(); ++i) {
+    if (const Handle item = items.element(self, i); is_unwanted(item))
+      has_removed |= call_virtual<bool>(self, collection, {"remove", "(Ljava/lang/Object;)Z"}, item);
+  }
+  return has_removed;
+}
+
+Handle values_of(Thread& self, Handle map) {
+  return call_virtual<Handle>(self, map, {"values", "()Ljava/util/Collection;"});
+}
+
 void prune_drivers(Thread& self, const App& app) {
   const Handle platform = static_value(self, "jdk/internal/loader/ClassLoaders", "PLATFORM_LOADER");
-  const Class* manager = self.vm.library->loader_of(self, platform).find_class("java/sql/DriverManager");
-  if (manager == nullptr || !manager->is_initialized()) return;
-  const Handle list = self.handle(get_static(*manager, "registeredDrivers").as<Ref>());
-  const Handle entries = get_field(self, list, "array");  // never changed in place
-  for (std::int32_t i = 0; i < entries.length(); ++i) {
-    const Handle entry = entries.element(self, i);
-    if (belongs_to(get_field(self, entry, "driver").klass(), app))
-      call_virtual<bool>(self, list, {"remove", "(Ljava/lang/Object;)Z"}, entry);
+  remove_where(
+      self, static_of(self, self.vm.library->loader_of(self, platform), "java/sql/DriverManager", "registeredDrivers"),
+      [&](Handle entry) { return belongs_to(get_field(self, entry, "driver").klass(), app); });
+}
+
+void prune_time_zones(Thread& self, const App& app) {
+  constexpr std::string_view registry = "java/time/zone/ZoneRulesProvider";
+  const auto is_apps = [&](Handle provider) { return belongs_to(provider.klass(), app); };
+  if (!remove_where(self, static_of(self, self.vm.boot_loader, registry, "PROVIDERS"), is_apps)) return;
+  const Handle zones = static_of(self, self.vm.boot_loader, registry, "ZONES");
+  remove_where(self, values_of(self, zones), is_apps);
+  const Handle ids = call_static<Handle>(self, boot_class(self, "java/util/Set"),
+                                         {"copyOf", "(Ljava/util/Collection;)Ljava/util/Set;"},
+                                         call_virtual<Handle>(self, zones, {"keySet", "()Ljava/util/Set;"}));
+  set_static(boot_class(self, registry), "ZONE_IDS", Slot::of(ids.ref()));
+}
+
+// One that stays listed refuses whoever opens the same archive next.
+void prune_zip_file_systems(Thread& self, const App& app) {
+  const Handle providers =
+      static_of(self, self.vm.boot_loader, "java/nio/file/spi/FileSystemProvider", "installedProviders");
+  if (!providers) return;
+  const Handle all = call_virtual<Handle>(self, providers, {"toArray", "()[Ljava/lang/Object;"});
+  for (std::int32_t i = 0; i < all.length(); ++i) {
+    const Handle provider = all.element(self, i);
+    if (provider.klass().name != "jdk/nio/zipfs/ZipFileSystemProvider") continue;
+    const Handle open = get_field(self, provider, "filesystems");
+    const Locked locked{self, open};
+    remove_where(self, values_of(self, open), [&](Handle one) { return &self.vm.heap.owner_of(one.raw()) == &app; });
   }
 }
 
@@ -82,6 +125,8 @@ void prune_registries(Thread& self, App& app) {
   const HandleScope scope{self};
   prune_thread_groups(self, Jdk::of(self).system_group, app);
   prune_drivers(self, app);
+  prune_time_zones(self, app);
+  prune_zip_file_systems(self, app);
 }
 
 bool holds_file_locks(Object* object) {

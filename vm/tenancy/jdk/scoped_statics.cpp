@@ -71,9 +71,12 @@ Handle delayer(Thread& self, Handle systems) {
   return pool;
 }
 
-Handle channel_pool(Thread& self, Handle systems) {
-  return call_static<Handle>(self, systems.klass(), {"createDefault", "()Lsun/nio/ch/ThreadPool;"});
+Handle channel_pool(Thread& self, Handle) {
+  return call_static<Handle>(self, boot_class(self, "sun/nio/ch/ThreadPool"),
+                             {"createDefault", "()Lsun/nio/ch/ThreadPool;"});
 }
+
+Handle file_channel_pool(Thread& self, Handle) { return get_field(self, channel_pool(self, {}), "executor"); }
 
 Handle global_logger(Thread& self, Handle systems) {
   return construct(self, systems.klass(), "(Ljava/lang/String;)V", get_field(self, systems, "name"));
@@ -129,6 +132,7 @@ constexpr Static statics[] = {
     {"java/util/concurrent/CompletableFuture$Delayer", "delayer", delayer},
     {"sun/nio/ch/LinuxAsynchronousChannelProvider", "defaultPort", empty},
     {"sun/nio/ch/ThreadPool$DefaultThreadPoolHolder", "defaultThreadPool", channel_pool},
+    {"sun/nio/ch/SimpleAsynchronousFileChannelImpl$DefaultExecutorHolder", "defaultExecutor", file_channel_pool},
 
     // The network.
     {"java/net/URL", "factory", inherited},
@@ -176,6 +180,7 @@ constexpr Static statics[] = {
     {"java/sql/DriverManager", "loginTimeout", inherited},
     {"java/sql/DriverManager", "logWriter", inherited},
     {"java/sql/DriverManager", "logStream", inherited},
+    {"java/sql/DriverManager", "logSync", made_anew},
     {"java/beans/ThreadGroupContext", "contexts", made_anew},
     {"javax/imageio/ImageIO", "theRegistry", made_anew},
 };

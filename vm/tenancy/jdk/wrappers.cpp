@@ -37,6 +37,18 @@ void end_app(Thread& self, Handle runtime, std::int32_t status) {
   unwind_now(self);
 }
 
+// What a shared library wants done at the end is for the end of the process, whichever app has called it.
+template <class Result, class... Arguments>
+Result register_for_callers_end(Thread& self, Arguments... arguments) {
+  const Class* caller = nullptr;
+  walk_stack(self, [&](const Activation& call) {
+    caller = call.method.holder;
+    return call.method.is_hidden;
+  });
+  const PayingAs paying{self, is_shared_code(*caller) ? nullptr : payer_of(self)};
+  return proceed<Result>(self, arguments...);
+}
+
 void set_security_manager(Thread& self, Handle manager) {
   if (manager) raise(self, error::unsupported, "Insula offers apps no security manager, as it would bind all of them");
 }
@@ -197,6 +209,11 @@ struct Wrapper {
 constexpr Wrapper table[] = {
     {"java/lang/Runtime", native<end_app>("exit", "(I)V")},
     {"java/lang/Runtime", native<end_app>("halt", "(I)V")},
+    {"java/lang/Runtime",
+     native<register_for_callers_end<void, Handle, Handle>>("addShutdownHook", "(Ljava/lang/Thread;)V")},
+    {"java/lang/Runtime",
+     native<register_for_callers_end<bool, Handle, Handle>>("removeShutdownHook", "(Ljava/lang/Thread;)Z")},
+    {"java/io/File", native<register_for_callers_end<void, Handle>>("deleteOnExit", "()V")},
     {"java/lang/System", native<set_security_manager>("setSecurityManager", "(Ljava/lang/SecurityManager;)V")},
     {"jdk/internal/misc/Signal",
      native<handle_signal>(

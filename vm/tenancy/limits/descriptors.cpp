@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <sys/mman.h>
 #include <unordered_map>
 
 #include "tenancy/limits/imports.h"
@@ -18,6 +19,8 @@ namespace insula::vm {
 namespace {
 
 constexpr std::uint64_t spare_files_for_closing = 32;
+// A quarter of what Linux allows a process by default. Without a free one, no thread starts and no heap grows.
+constexpr std::uint64_t most_mapped_files = 16'000;
 
 struct DescriptorTable {
   struct Entry {
@@ -31,6 +34,7 @@ struct DescriptorTable {
 
   std::mutex mutex;
   std::unordered_map<int, Entry> entries;  // the system's are not listed
+  std::unordered_map<void*, std::shared_ptr<App>> mappings;
   const pid_t process = getpid();
 };
 
@@ -136,6 +140,28 @@ ssize_t write_bytes(int descriptor, const void* bytes, std::size_t size) {
   return unless_kicked(write(descriptor, bytes, size));
 }
 
+void* map_file(void* address, std::size_t size, int protection, int flags, int descriptor, off_t offset) {
+  const std::shared_ptr<App> app = calling_app();
+  if (app && app->mapped_files >= most_mapped_files) {
+    app->hit(Limit::open_files, fmt::format("it can map no more than {} parts of files", most_mapped_files));
+    errno = ENOMEM;
+    return MAP_FAILED;
+  }
+  void* mapping = mmap(address, size, protection, flags, descriptor, offset);
+  if (!app || mapping == MAP_FAILED) return mapping;
+  const std::lock_guard lock{descriptor_table().mutex};
+  if (descriptor_table().mappings.emplace(mapping, app).second) ++app->mapped_files;
+  return mapping;
+}
+
+int unmap_file(void* mapping, std::size_t size) {
+  {
+    const std::lock_guard lock{descriptor_table().mutex};
+    if (const auto entry = descriptor_table().mappings.extract(mapping)) --entry.mapped()->mapped_files;
+  }
+  return munmap(mapping, size);
+}
+
 template <class Function>
 ImportReplacement instead_of(std::string_view name, Function* function) {
   return {name, reinterpret_cast<void*>(function)};
@@ -165,6 +191,8 @@ void watch_descriptors_of(void* library) {
       instead_of("dup2", replace_descriptor),
       instead_of("read", read_bytes),
       instead_of("write", write_bytes),
+      instead_of("mmap64", map_file),
+      instead_of("munmap", unmap_file),
   };
   replace_imports(library, replacements);
 }

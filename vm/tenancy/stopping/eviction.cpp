@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "heap/scanning.h"
+#include "jdk/diagnostics/root_callback.h"
 #include "jdk/diagnostics/thread_dump.h"
 #include "jdk/java_threads.h"
 #include "runtime/collection.h"
@@ -41,38 +42,60 @@ class DescriptorFields {
   std::unordered_map<const Class*, std::vector<std::uint32_t>> offsets_;
 };
 
-void adopt_thread(Thread& self, Handle java_thread, const App& app) {
+// False unless it was the app's, and was not made to run the app's code.
+bool adopt_thread(Thread& self, Handle java_thread, const App& app) {
   Thread* thread = thread_of(java_thread);
   const Handle target = get_field(self, java_thread, "target");
-  if (thread == nullptr || thread->supervision->owner != &app || (target && belongs_to(target.klass(), app))) return;
+  if (thread == nullptr || thread->supervision->owner != &app || (target && belongs_to(target.klass(), app)))
+    return false;
   change_owner(*thread, nullptr);
   change_payer(*thread, nullptr);
+  return true;
 }
 
-// Thread groups, cleaners and loaders lead to everything, and the reaper to every child process, which does not make
-// them the system's.
-void adopt_what_the_system_uses(Thread& self, const App& app) {
+bool runs_only_shared_code(Thread& self, Thread& thread, const App& app) {
+  const Handle java_thread{&thread.object};
+  const Handle target = get_field(self, java_thread, "target");
+  return is_shared_code((target ? target : java_thread).klass()) && !has_frames_of(thread, app);
+}
+
+// These lead to everything, to every child process, or to whoever waits, which does not make it the system's.
+bool is_dead_end(const Class& klass, const Class& thread_group) {
+  constexpr std::string_view prefixes[] = {"java/lang/ProcessImpl", "java/util/concurrent/locks/",
+                                           "java/util/concurrent/SynchronousQueue$",
+                                           "java/util/concurrent/LinkedTransferQueue$"};
+  return !klass.arena->tenant().is_system() || klass.layout == Shape::Layout::arena_holder || has_referent(klass) ||
+         klass.is_subtype_of(thread_group) ||
+         std::ranges::any_of(prefixes, [&](std::string_view prefix) { return klass.name.starts_with(prefix); });
+}
+
+void adopt_what_others_use(Thread& self, const App& app) {
   Vm& vm = self.vm;
   HeapSearch search;
   vm.metaspace.for_each_arena([&](Arena& arena) {
     if (!arena.tenant().is_system()) return;
     for (const Class* klass : arena.classes()) search.add_root(klass->static_references);
   });
+  vm.threads.for_each([&](Thread& thread) {
+    RootCallback borrowed{[&](Object* object) {
+      if (&vm.heap.owner_of(object) == &app) search.add_root(encode(object));
+    }};
+    if (const App* owner = thread.supervision->owner; owner == &app) {
+      if (runs_only_shared_code(self, thread, app)) search.add_root(thread.object);
+    } else if (owner != nullptr) {
+      visit_stack_roots(thread, borrowed);
+    }
+  });
 
   const Class& thread_class = *vm.boot_loader.find_class("java/lang/Thread");
-  const Class& group_class = *vm.boot_loader.find_class("java/lang/ThreadGroup");
+  const Class& thread_group = *vm.boot_loader.find_class("java/lang/ThreadGroup");
   const std::set<int> descriptors = descriptors_of(app);
   DescriptorFields fields;
   search.run([&](Object* object) {
     const Class& klass = object->klass();
-    if (!klass.arena->tenant().is_system() || klass.layout == Shape::Layout::arena_holder || has_referent(klass) ||
-        klass.is_subtype_of(group_class) || klass.name == "java/lang/ProcessImpl") {
+    if (is_dead_end(klass, thread_group) ||
+        (klass.is_subtype_of(thread_class) && !adopt_thread(self, self.handle(object), app)))
       return HeapSearch::Verdict::pass_by;
-    }
-    if (klass.is_subtype_of(thread_class)) {
-      adopt_thread(self, self.handle(object), app);
-      return HeapSearch::Verdict::pass_by;
-    }
     fields.for_each_in(object, [&](std::int32_t& number) {
       if (descriptors.contains(number) && &vm.heap.owner_of(object) == &app) disown_descriptor(number);
     });
@@ -122,7 +145,7 @@ void evict(Vm& vm, Governor& governor, App& app) {
   if (app.owned_threads != 0 || app.open_files != 0) {
     run_attached(vm, "Insula evictor", [&](Thread& self) {
       while_paused(self, [&] {
-        adopt_what_the_system_uses(self, app);
+        adopt_what_others_use(self, app);
         threads = describe_threads_of(self, app);
       });
     });

@@ -1,12 +1,16 @@
 // Where a thread stands, as far as it matters for stopping it, holding it back or refusing it memory.
 #pragma once
 
+#include "model/loader.h"
 #include "runtime/thread.h"
 #include "tenancy/app.h"
 
 namespace insula::vm {
 
 inline bool belongs_to(const Class& klass, const App& app) { return &klass.arena->tenant() == &app; }
+
+// Of a shared library or of the container.
+inline bool is_shared_code(const Class& klass) { return klass.arena->tenant().is_system() && !klass.loader->is_jdk; }
 
 // `thread` is the calling thread, or the world is stopped.
 bool is_at_code_of(Thread& thread, const App& app);

@@ -39,6 +39,7 @@ class Hollower {
       clear_own_fields(object);
       if (may_replace_classes) point_at_husks(object);
     });
+    husks_.finish();
   }
 
  private:

@@ -22,6 +22,13 @@ Slot invoke_hollow(Thread& self, Method& method, const Slot* arguments) noexcept
 
 }  // namespace
 
+// The enclosing classes come last, as one may be a subclass, which needs this one whole.
+void Husks::finish() {
+  for (const auto& [klass, husk] : std::unordered_map{classes_}) {
+    if (!klass->is_array()) resolve_enclosing_classes(*klass, *husk);
+  }
+}
+
 Class& Husks::of(Class& klass) {
   if (!belongs_to(klass, app_)) return klass;
   if (const auto known = classes_.find(&klass); known != classes_.end()) return *known->second;
@@ -92,10 +99,10 @@ void Husks::copy_members(const Class& klass, Class& husk) {
 }
 
 void Husks::copy_supertypes(const Class& klass, Class& husk) {
-  if (klass.super != nullptr) husk.super = &supertype_of(husk, *klass.super);
+  if (klass.super != nullptr) husk.super = &kept_by(husk, *klass.super);
   std::vector<Class*> interfaces;
   interfaces.reserve(klass.interfaces.size());
-  for (Class* interface : klass.interfaces) interfaces.push_back(&supertype_of(husk, *interface));
+  for (Class* interface : klass.interfaces) interfaces.push_back(&kept_by(husk, *interface));
   husk.interfaces = husk.arena->copy(interfaces);
   build_itable(husk);
 
@@ -106,10 +113,29 @@ void Husks::copy_supertypes(const Class& klass, Class& husk) {
   }
 }
 
+// Reflection needs these for as little as a class's simple name, and the husk's loader would not find them.
+void Husks::resolve_enclosing_classes(const Class& klass, Class& husk) {
+  husk.resolved = {husk.arena->make_array<Resolved>(klass.image->resolved_count).data(), *klass.image};
+  const std::string_view own_name = klass.image->name;
+  for (unsigned index = 1; index < klass.constants().size(); ++index) {
+    if (klass.constants().tag(index) != Tag::class_) continue;
+    const std::string_view name = klass.constants().class_name(index);
+    const bool encloses = own_name.starts_with(name) && own_name.substr(name.size()).starts_with('$');
+    if (Class* outer = encloses ? klass.loader->find_class(name) : nullptr) {
+      husk.resolved[index].publish(kept_by(husk, *outer));
+    } else if (name == own_name) {
+      husk.resolved[index].publish(husk);
+    } else {
+      continue;
+    }
+    husk.resolved[index].allow(Use::type);
+  }
+}
+
 // No loader's table keeps it for the husk.
-Class& Husks::supertype_of(Class& husk, Class& supertype) {
-  if (!supertype.loader->is_jdk) husk.arena->keep(decode(supertype.mirror));
-  return of(supertype);
+Class& Husks::kept_by(Class& husk, Class& other) {
+  if (!other.loader->is_jdk) husk.arena->keep(decode(other.mirror));
+  return of(other);
 }
 
 }  // namespace insula::vm

@@ -22,10 +22,14 @@ class Husks {
   Field& of(Field& field);
   Loader& of(Loader& loader);
 
+  // Due once every class of the app has its husk.
+  void finish();
+
  private:
   void copy_members(const Class& klass, Class& husk);
   void copy_supertypes(const Class& klass, Class& husk);
-  Class& supertype_of(Class& husk, Class& supertype);
+  void resolve_enclosing_classes(const Class& klass, Class& husk);
+  Class& kept_by(Class& husk, Class& other);
 
   Vm& vm_;
   const App& app_;

@@ -6,12 +6,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
@@ -59,6 +62,22 @@ final class Bugs {
 
   static String hoardFiles() {
     return hoard(() -> new FileInputStream("/dev/null"));
+  }
+
+  static String hoardMappings() throws IOException {
+    try (FileChannel file = FileChannel.open(Path.of("insula.yaml"))) {
+      return hoard(() -> file.map(FileChannel.MapMode.READ_ONLY, 0, 1));
+    }
+  }
+
+  /** Each call needs a new thread of the library's. */
+  static void useLazyPool() throws Exception {
+    CountDownLatch running = new CountDownLatch(1);
+    Library.runLazily(() -> {
+      running.countDown();
+      LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(30));
+    });
+    running.await();
   }
 
   static String hoardThreads() {

@@ -1,6 +1,7 @@
 package mistakes;
 
 import com.sun.net.httpserver.HttpServer;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -15,6 +16,10 @@ import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.nio.channels.AsynchronousFileChannel;
+import java.nio.channels.CompletionHandler;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -30,6 +35,7 @@ import java.util.Map;
 import java.util.TimerTask;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import javax.management.NotificationEmitter;
@@ -112,7 +118,7 @@ final class Leaks {
   static boolean sharedSubclassesStillWorks() {
     Object[] colours = (Object[]) ((Map<?, ?>) Library.CACHE.remove("subclasses")).get("colours");
     return colours.clone()[0].toString().equals("RED") && colours.getClass().getComponentType().isInstance(colours[0])
-        && colours[0].getClass().getName().equals("mistakes.Leaks$Colour");
+        && colours[0].getClass().getSimpleName().equals("Colour");
   }
 
   static void hotListener() {
@@ -184,7 +190,49 @@ final class Leaks {
     ticked.await();
   }
 
+  static void libraryClock() {
+    if (Library.TICKS.get() == 0) {
+      Library.startClock();
+    }
+  }
+
+  static boolean libraryClockStillWorks() throws InterruptedException {
+    for (long before = Library.TICKS.get(); Library.TICKS.get() == before;) {
+      Thread.sleep(5);
+    }
+    return true;
+  }
+
   // --- Threads of its own ---
+
+  static void poolOnSharedQueue() {
+    new ThreadPoolExecutor(4, 4, 0, TimeUnit.SECONDS, Library.JOBS).prestartAllCoreThreads();
+  }
+
+  static void fileCallbacks() throws IOException {
+    AsynchronousFileChannel file = AsynchronousFileChannel.open(Path.of("insula.yaml"));
+    for (int i = 0; i < 4; i++) {
+      file.read(ByteBuffer.allocate(1), 0, null, new CompletionHandler<Integer, Void>() {
+        @Override
+        public void completed(Integer count, Void nothing) {
+          Threads.hang();
+        }
+
+        @Override
+        public void failed(Throwable failure, Void nothing) {}
+      });
+    }
+  }
+
+  static void zipFileSystem() throws IOException {
+    KEPT.add(FileSystems.newFileSystem(URI.create("jar:" + Path.of("lib/shared.jar").toUri()), Map.of()));
+  }
+
+  static boolean zipFileSystemStillWorks() throws IOException {
+    zipFileSystem();
+    ((Closeable) KEPT.remove(KEPT.size() - 1)).close();
+    return true;
+  }
 
   static void monitorDeadlock() throws InterruptedException {
     Object[] locks = {new Object(), new Object()};

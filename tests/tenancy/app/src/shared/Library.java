@@ -3,10 +3,14 @@ package shared;
 import java.util.List;
 import java.util.Map;
 import java.util.Timer;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** The tests move this package into shared_lib. */
@@ -38,7 +42,10 @@ public final class Library {
   public static final ExecutorService POOL = Executors.newSingleThreadExecutor();
   public static final ThreadLocal<Object> CONTEXT = new ThreadLocal<>();
   public static final ReentrantLock LOCK = new ReentrantLock(true);
+  public static final BlockingQueue<Runnable> JOBS = new LinkedBlockingQueue<>();
+  public static final AtomicLong TICKS = new AtomicLong();
   private static Timer timer;
+  private static ExecutorService lazyPool;
 
   private Library() {}
 
@@ -47,6 +54,26 @@ public final class Library {
       timer = new Timer("library timer", true);
     }
     return timer;
+  }
+
+  public static synchronized void runLazily(Runnable task) throws Exception {
+    if (lazyPool == null) {
+      lazyPool = Executors.newCachedThreadPool();
+      Runtime.getRuntime().addShutdownHook(new Thread(lazyPool::shutdown));
+    }
+    lazyPool.execute(task);
+  }
+
+  /** Nothing keeps its thread. */
+  public static void startClock() {
+    new Thread(Library::tick).start();
+  }
+
+  private static void tick() {
+    while (!Thread.interrupted()) {
+      TICKS.incrementAndGet();
+      LockSupport.parkNanos(20_000_000);
+    }
   }
 
   public static void announce(int events) {
