@@ -122,6 +122,12 @@ class SharedByAccident(unittest.TestCase):
         self.check("rogue", "useTablesFromTheDepths", str((1 << 20) + 200))
         self.check("neighbour", "useTables", str((1 << 20) + 200))
 
+    def test_a_borrowed_file_outlives_the_app_that_opened_it(self):
+        self.check("rogue", "lendFile")
+        self.check("neighbour", "borrowFile")
+        self.host.remove("rogue")
+        self.assertEqual(self.host.call("neighbour", "Bugs.readBorrowedFile"), "7")
+
     def test_defaults(self):
         self.check("rogue", "changeDefaults")
         self.check("rogue", "defaults", "changed ja TLSv1.2 AUDIT true")

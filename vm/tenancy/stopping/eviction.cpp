@@ -69,24 +69,8 @@ bool is_dead_end(const Class& klass, const Class& thread_group) {
          std::ranges::any_of(prefixes, [&](std::string_view prefix) { return klass.name.starts_with(prefix); });
 }
 
-void adopt_what_others_use(Thread& self, const App& app) {
+void adopt_what_is_found(Thread& self, const App& app, HeapSearch& search) {
   Vm& vm = self.vm;
-  HeapSearch search;
-  vm.metaspace.for_each_arena([&](Arena& arena) {
-    if (!arena.tenant().is_system()) return;
-    for (const Class* klass : arena.classes()) search.add_root(klass->static_references);
-  });
-  vm.threads.for_each([&](Thread& thread) {
-    RootCallback borrowed{[&](Object* object) {
-      if (&vm.heap.owner_of(object) == &app) search.add_root(encode(object));
-    }};
-    if (const App* owner = thread.supervision->owner; owner == &app) {
-      if (runs_only_shared_code(self, thread, app)) search.add_root(thread.object);
-    } else if (owner != nullptr) {
-      visit_stack_roots(thread, borrowed);
-    }
-  });
-
   const Class& thread_class = *vm.boot_loader.find_class("java/lang/Thread");
   const Class& thread_group = *vm.boot_loader.find_class("java/lang/ThreadGroup");
   const std::set<int> descriptors = descriptors_of(app);
@@ -101,6 +85,46 @@ void adopt_what_others_use(Thread& self, const App& app) {
     });
     return HeapSearch::Verdict::enter;
   });
+}
+
+void adopt_what_the_system_uses(Thread& self, const App& app) {
+  HeapSearch search;
+  self.vm.metaspace.for_each_arena([&](Arena& arena) {
+    if (!arena.tenant().is_system()) return;
+    for (const Class* klass : arena.classes()) search.add_root(klass->static_references);
+  });
+  self.vm.threads.for_each([&](Thread& thread) {
+    if (thread.supervision->owner == &app && runs_only_shared_code(self, thread, app)) search.add_root(thread.object);
+  });
+  adopt_what_is_found(self, app, search);
+}
+
+// Lists the app's objects that hold a descriptor, after giving up those that a neighbour has borrowed, from a shared
+// pool for instance. One walk of the heap serves both.
+std::vector<Object*> find_descriptor_holders(Thread& self, const App& app) {
+  Heap& heap = self.vm.heap;
+  HeapSearch borrowed;
+  RootCallback note{[&](Object* object) {
+    if (&heap.owner_of(object) == &app) borrowed.add_root(encode(object));
+  }};
+  self.vm.threads.for_each([&](Thread& thread) {
+    if (const App* owner = thread.supervision->owner; owner != nullptr && owner != &app)
+      visit_stack_roots(thread, note);
+  });
+
+  std::vector<Object*> holders;
+  DescriptorFields fields;
+  heap.for_each_object([&](Object* object) {
+    const Tenant& owner = heap.owner_of(object);
+    if (&owner == &app) {
+      if (holds_file_locks(object)) holders.push_back(object);
+      fields.for_each_in(object, [&](std::int32_t&) { holders.push_back(object); });
+    } else if (!owner.is_system() && !owner.retired && !has_referent(object->shape())) {
+      for_each_strong_slot(object, object->shape(), [&](Ref& slot) { note.visit(slot); });
+    }
+  });
+  adopt_what_is_found(self, app, borrowed);
+  return holders;
 }
 
 // "2 threads ("poller", "Timer-0")", or nothing.
@@ -120,18 +144,25 @@ std::string describe_threads_of(Thread& self, const App& app) {
 
 // Their Java objects forget the numbers, or a cleaner would one day close whatever has got them since.
 void sever_descriptors(Thread& self, const App& app) {
-  const std::set<int> descriptors = descriptors_of(app);
+  std::set<int> descriptors;
   std::vector<Handle> locking_channels;
   while_paused(self, [&] {
+    const std::vector<Object*> holders = find_descriptor_holders(self, app);
+    descriptors = descriptors_of(app);
     DescriptorFields fields;
-    self.vm.heap.for_each_object([&](Object* object) {
-      if (&self.vm.heap.owner_of(object) != &app) return;
-      if (holds_file_locks(object)) locking_channels.push_back(self.handle(keep_alive(encode(object))));
+    for (Object* object : holders) {
+      if (!holds_file_locks(object)) continue;
+      const Handle channel = self.handle(keep_alive(encode(object)));
+      if (descriptors.contains(get_field<std::int32_t>(get_field(self, channel, "fd"), "fd")))
+        locking_channels.push_back(channel);
+    }
+    for (Object* object : holders) {
       fields.for_each_in(object, [&](std::int32_t& number) {
         if (descriptors.contains(number)) number = -1;
       });
-    });
+    }
   });
+  if (descriptors.empty()) return;
   for (const Handle channel : locking_channels) forget_file_locks(self, channel);
   const SafeRegion in_the_kernel{self};
   for (const int descriptor : descriptors) sever_descriptor(app, descriptor);
@@ -145,7 +176,7 @@ void evict(Vm& vm, Governor& governor, App& app) {
   if (app.owned_threads != 0 || app.open_files != 0) {
     run_attached(vm, "Insula evictor", [&](Thread& self) {
       while_paused(self, [&] {
-        adopt_what_others_use(self, app);
+        adopt_what_the_system_uses(self, app);
         threads = describe_threads_of(self, app);
       });
     });

@@ -242,6 +242,18 @@ final class Bugs {
     ran.await();
   }
 
+  static void lendFile() throws IOException {
+    Library.CACHE.put("file", new FileInputStream("/dev/zero"));
+  }
+
+  static void borrowFile() {
+    sink = Library.CACHE.remove("file");
+  }
+
+  static int readBorrowedFile() throws IOException {
+    return ((InputStream) sink).readNBytes(7).length;
+  }
+
   static void startSleeper() {
     sink = Threads.start(() -> Thread.sleep(Long.MAX_VALUE));
   }
