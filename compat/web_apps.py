@@ -29,6 +29,9 @@ from harness import BUILD, Daemon, wait_until  # noqa: E402
 WORK = BUILD / "compat/apps"
 REDEPLOYS = 5
 MB = 1 << 20
+# Shared code gains profiles as it warms up, most of all the compiler of pages. If even the smallest of these apps stayed
+# at each redeploy, Metaspace would grow by twice this share.
+WARMING = 0.1
 
 
 class Browser:
@@ -199,8 +202,7 @@ def cycle(daemon: Daemon, app: App, war: bytes) -> str:
     rest = settled_metaspace(daemon)
     report = (f"deployed in {seconds[0]:.1f} s, again in {min(seconds[1:]):.1f} s; Metaspace "
               f"{' '.join(f'{level / MB:.1f}' for level in levels)} MB, then {rest / MB:.1f}")
-    # The JDK's and the container's own methods gain profiles as they warm up, which is far less than a version.
-    if levels[-1] - levels[1] > (levels[-1] - rest) / 2:
+    if levels[-1] > levels[1] * (1 + WARMING):
         raise AssertionError(f"Metaspace grows: {report}")
     if pinned := re.findall(r".*did not unload by itself.*", daemon.log()):
         raise AssertionError(f"{pinned[0]}\n  {report}")
