@@ -1,8 +1,13 @@
 // Rows of time series, drawn by Chart.js.
-import {element} from "./page.js";
+import {asBytes, element} from "./page.js";
 
 const theme = name => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 const shortestSpan = 30_000;  // milliseconds
+
+function tickInPowersOfTwo(axis) {
+  const step = 2 ** Math.ceil(Math.log2(Math.max(axis.max / 5, 1)));
+  axis.ticks = Array.from({length: Math.floor(axis.max / step) + 1}, (_, n) => ({value: n * step}));
+}
 
 function chartOptions(format) {
   const grid = {color: theme("--line")};
@@ -14,7 +19,8 @@ function chartOptions(format) {
     elements: {line: {borderWidth: 1.5}, point: {radius: 0}},
     scales: {
       x: {type: "linear", grid, ticks: {callback: clock, maxTicksLimit: 3, maxRotation: 0, includeBounds: false}},
-      y: {min: 0, grace: "5%", grid, ticks: {callback: value => format(value), maxTicksLimit: 5}},
+      y: {min: 0, grace: "5%", grid, ticks: {callback: value => format(value), maxTicksLimit: 5},
+          afterBuildTicks: format === asBytes ? tickInPowersOfTwo : undefined},
     },
     plugins: {
       legend: {align: "end", labels: {boxWidth: 10, boxHeight: 2, filter: (item, data) => hasData(item, data)}},

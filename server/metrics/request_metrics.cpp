@@ -18,7 +18,10 @@ std::map<unsigned, std::uint64_t> RequestMetrics::counts_by_status() const {
 
 std::shared_ptr<RequestMetrics> RequestMetricsByApp::share(const std::string& app) {
   const std::lock_guard lock{mutex_};
-  std::erase_if(apps_, [](const auto& entry) { return entry.second.expired(); });
+  if (apps_.size() > 2 * size_after_sweep_) {
+    std::erase_if(apps_, [](const auto& entry) { return entry.second.expired(); });
+    size_after_sweep_ = apps_.size();
+  }
   std::shared_ptr<RequestMetrics> metrics = apps_[app].lock();
   if (!metrics) apps_[app] = metrics = std::make_shared<RequestMetrics>();
   return metrics;

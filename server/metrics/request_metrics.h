@@ -35,6 +35,7 @@ class RequestMetricsByApp {
  private:
   mutable std::mutex mutex_;
   std::map<std::string, std::weak_ptr<RequestMetrics>> apps_;
+  std::size_t size_after_sweep_ = 0;
 };
 
 }  // namespace insula
