@@ -168,22 +168,21 @@ AppStatus Deployer::roll_back(const std::string& name, std::optional<std::uint64
                       to ? fmt::format("version {} is not in its history", *to) : "it has no earlier version",
                       "Deploy the bundle again. bundles.history sets how many are kept."};
   }
-  const StoredBundle earlier = *found;
-  put_in_service(change, earlier, [&] { return store_.revert(name, earlier.number); });
+  put_in_service(change, *found, [&] { return store_.revert(name, found->number); });
   return app(name);
 }
 
 AppStatus Deployer::reload(const std::string& name) {
   const Change change{*this, name, Change::Of::known_app};
   if (app(name).serving() == nullptr) throw not_running();
-  const std::vector<StoredBundle> stored = change.app().stored;
+  const std::vector<StoredBundle>& stored = change.app().stored;
   put_in_service(change, stored.back(), [&] { return stored; });
   return app(name);
 }
 
 AppStatus Deployer::start(const std::string& name) {
   const Change change{*this, name, Change::Of::known_app};
-  const std::vector<StoredBundle> stored = change.app().stored;
+  const std::vector<StoredBundle>& stored = change.app().stored;
   if (app(name).serving() == nullptr) put_in_service(change, stored.back(), [&] { return stored; });
   return app(name);
 }
