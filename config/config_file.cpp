@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 
@@ -264,8 +265,11 @@ Configuration read_configuration(const std::filesystem::path& file) {
 }
 
 Configuration parse_configuration(const std::string& text, const std::filesystem::path& file) {
+  // yaml-cpp takes no lone CR for a line break, and would read all that follows a comment as part of it.
+  std::string lines = text;
+  if (text.find('\n') == std::string::npos) std::ranges::replace(lines, '\r', '\n');
   try {
-    return Schema{}.read(YamlValue{YAML::Load(text), file});
+    return Schema{}.read(YamlValue{YAML::Load(lines), file});
   } catch (const YAML::Exception& error) {
     const bool has_odd_spaces = text.find("\n\t") != std::string::npos || text.find("\u00a0") != std::string::npos;
     throw ConfigError{fmt::format("{}:{}: not valid YAML: {}{}", file.string(), error.mark.line + 1, error.msg,

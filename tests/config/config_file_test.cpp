@@ -110,6 +110,7 @@ TEST(ConfigFile, ReadsAFileAsWindowsSavesIt) {
   }
   EXPECT_EQ(parse(utf8).settings, parse(every_kind_of_key).settings);
   EXPECT_EQ(parse(utf16).settings, parse(every_kind_of_key).settings);
+  EXPECT_EQ(parse("# old line ends\rvm:\r  heap: 1g\r").settings.vm.heap, gib(1));
 }
 
 TEST(ConfigFile, AnyDamageIsAcceptedOrExplainedInOneLine) {

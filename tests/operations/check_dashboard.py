@@ -6,7 +6,8 @@ import time
 import unittest
 from urllib.parse import quote
 
-from harness import BUILD, Daemon, probe_war, wait_until
+from harness import BUILD, probe_war, wait_until
+from mistakes import Host
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
@@ -21,12 +22,13 @@ document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, 
 
 class Dashboard(unittest.TestCase):
     def setUp(self):
-        limits = {"heap": "32m", "metaspace": "8m", "cpu": 0.5, "threads": 50}
-        self.daemon = Daemon(self, app_defaults={"limits": limits}).start()
+        limits = {"heap": "16m", "metaspace": "2m", "cpu": 0.5, "threads": 50}
+        self.daemon = Host(self, app_defaults={"limits": limits})
+        self.daemon.remove("neighbour")
         options = webdriver.ChromeOptions()
         for flag in ("--headless", "--no-sandbox", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
                      "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
-                     "--window-size=1440,1300", f"--user-data-dir={self.daemon.home}/browser"):
+                     "--window-size=1440,1480", f"--user-data-dir={self.daemon.home}/browser"):
             options.add_argument(flag)
         self.browser = webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
         self.addCleanup(self.browser.quit)
@@ -95,6 +97,10 @@ class Dashboard(unittest.TestCase):
         for name in ("blog", "catalog", "wiki"):
             self.daemon.deploy(name, (BUILD / "examples/hello.war").read_bytes())
         self.daemon.deploy("shop", probe_war("one"))
+        self.daemon.add("reports")
+        for step in ("ballast", "sharedSubclasses"):
+            self.daemon.call("reports", f"Leaks.{step}")
+        self.daemon.remove("reports")
         done = threading.Event()
 
         def visit():
@@ -109,7 +115,10 @@ class Dashboard(unittest.TestCase):
         self.addCleanup(done.set)
         self.open()
         self.see("#apps tbody tr", "failing requests")
-        self.see("#apps tbody tr", "of 32 MiB")
+        self.see("#apps tbody tr", "of 16 MiB")
+        self.see("#leaks", "the static field shared.Library.CACHE")
+        self.assertIn("shared.Library.CACHE", self.daemon.run("leaks", "--server", self.daemon.admin_url).stdout)
+        self.assertEqual(self.daemon.admin("GET", "/manager/text/findleaks").text, "/reports\n")
         self.find("#apps tbody tr a").click()
         self.see("#app-name", "shop")
         points = "return Object.values(Chart.instances).map(c => c.data.datasets[0].data.filter(p => p.y > 0).length)"
