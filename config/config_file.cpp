@@ -17,6 +17,7 @@ namespace insula {
 namespace {
 
 constexpr Bytes max_file_size = mib(1);
+constexpr Bytes max_heap = gib(28);  // what the VM's 32-bit references reach
 constexpr Duration one_millisecond{1};
 
 class Schema {
@@ -38,6 +39,7 @@ class Schema {
         {"app_defaults", [&](Value v) { read_app(v, s.app_defaults); }},
         {"apps", [&](Value v) { read_apps(v, s); }},  // after the defaults that it builds on
     });
+    if (s.listen == s.admin.listen && s.listen.port != 0) root.refuse("listen and admin.listen need different ports");
     return std::move(result_);
   }
 
@@ -107,7 +109,11 @@ class Schema {
 
   static void read_vm(Value section, VmSettings& s) {
     section.read_keys({
-        {"heap", [&](Value v) { s.heap = v.size(mib(8)); }},
+        {"heap",
+         [&](Value v) {
+           s.heap = v.size(mib(8));
+           if (s.heap > max_heap) v.expected("at most " + to_string(max_heap));
+         }},
         {"gc", [&](Value v) { s.gc = v.choice<Collector>({"serial", "parallel", "cms", "g1"}); }},
         {"options",
          [&](Value v) {
@@ -250,6 +256,14 @@ class Schema {
   Configuration result_;
 };
 
+// YAML::Load ignores it, and YAML::LoadAll never returns from some broken files.
+void refuse_second_document(std::string_view text, const YAML::Node& root, const std::filesystem::path& file) {
+  const std::size_t marker = text.find("\n---", root.Mark().pos);
+  if (marker == std::string_view::npos || text.find_first_not_of("- \r\n", marker) == std::string_view::npos) return;
+  throw ConfigError{fmt::format("{}:{}: a second YAML document begins here. Remove the ---.", file.string(),
+                                std::ranges::count(text.substr(0, marker), '\n') + 2)};
+}
+
 }  // namespace
 
 Configuration read_configuration(const std::filesystem::path& file) {
@@ -269,7 +283,9 @@ Configuration parse_configuration(const std::string& text, const std::filesystem
   std::string lines = text;
   if (text.find('\n') == std::string::npos) std::ranges::replace(lines, '\r', '\n');
   try {
-    return Schema{}.read(YamlValue{YAML::Load(lines), file});
+    const YAML::Node root = YAML::Load(lines);
+    refuse_second_document(lines, root, file);
+    return Schema{}.read(YamlValue{root, file});
   } catch (const YAML::Exception& error) {
     const bool has_odd_spaces = text.find("\n\t") != std::string::npos || text.find("\u00a0") != std::string::npos;
     throw ConfigError{fmt::format("{}:{}: not valid YAML: {}{}", file.string(), error.mark.line + 1, error.msg,

@@ -44,6 +44,15 @@ app_defaults:                 # the same keys as an entry under apps
   delegation: child-first     # or parent-first
   parent_first_packages: []   # taken from shared_lib even if the app brings them
   jndi: {}                    # entries of java:comp/env: values and pooled DataSources
+  properties: {}              # the app's own system properties
+  limits:                     # none by default
+    # heap: 256m              # of live objects
+    # metaspace: 128m
+    # direct_memory: 64m      # by default the heap limit
+    # threads: 200
+    # open_files: 500         # by default a quarter of the process's
+    # cpu: 0.5                # in cores
+    # request_time: 30s
   start_time: 10m             # a version that takes longer to start is refused
   redeploy:
     strategy: overlap         # or restart: never two versions at once, and requests wait

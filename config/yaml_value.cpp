@@ -76,6 +76,8 @@ std::vector<YamlValue> YamlValue::entries() const {
   for (const auto& entry : node_) {
     if (!entry.first.IsScalar()) refuse("a key must be plain text");
     entries.push_back(child(entry.second, entry.first.Mark(), entry.first.Scalar()));
+    if (entry.first.Scalar() == "<<")
+      entries.back().refuse("merge keys are not supported. Put what apps share in app_defaults");
     if (!seen.insert(entry.first.Scalar()).second) entries.back().refuse("this key is given twice");
   }
   return entries;

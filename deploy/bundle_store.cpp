@@ -39,7 +39,8 @@ StoredBundle StoredBundle::at(const fs::path& file, std::uint64_t number) {
 
 BundleStore::BundleStore(const fs::path& data_dir) : root_{fs::absolute(data_dir)} {
   try {
-    fs::create_directories(root_);
+    // Bundles hold passwords.
+    if (fs::create_directories(root_)) fs::permissions(root_, fs::perms::others_all, fs::perm_options::remove);
     lock();
     check_format();
     fs::remove_all(work_);

@@ -42,7 +42,10 @@ ManagedContext context_named_by(const AdminCall& call) {
   std::string name = app_name_for(path, call.parameter("version").value_or(""));
   if ((!path.empty() && !path.starts_with('/')) || !is_valid_app_name(name)) {
     const std::string quoted = fmt::format("{:?}", path);
-    throw CommandFailure{fmt::format("Invalid context path [{}] was specified", quoted.substr(1, quoted.size() - 2))};
+    throw CommandFailure{
+        fmt::format("Invalid context path [{}] was specified\nA path starts with '/', and with its version makes the "
+                    "app's name, {:?}. {}",
+                    quoted.substr(1, quoted.size() - 2), name, app_name_rule)};
   }
   return ManagedContext{std::move(name)};
 }

@@ -36,7 +36,14 @@ class ClientStream {
     if (!authorities.empty()) settings.load_verify_file(authorities);
     tls_.emplace(socket_, settings);
     tls_->set_verify_mode(asio::ssl::verify_peer);
-    tls_->set_verify_callback(asio::ssl::host_name_verification{host});
+    // A server that shows the very certificate that we were given needs no name: it is often dialled by its address.
+    const std::unique_ptr<BIO, decltype(&BIO_free)> file{BIO_new_file(authorities.c_str(), "r"), BIO_free};
+    const std::shared_ptr<X509> given{file ? PEM_read_bio_X509(file.get(), nullptr, nullptr, nullptr) : nullptr,
+                                      X509_free};
+    tls_->set_verify_callback([given, host](bool is_valid, asio::ssl::verify_context& check) {
+      return (given && X509_cmp(given.get(), X509_STORE_CTX_get0_cert(check.native_handle())) == 0) ||
+             asio::ssl::host_name_verification{host}(is_valid, check);
+    });
     SSL_set_tlsext_host_name(tls_->native_handle(), host.c_str());
     tls_->handshake(asio::ssl::stream_base::client);
   }

@@ -16,6 +16,7 @@
 #include "server/admin/admin_token.h"
 #include "server/cli/app_commands.h"
 #include "server/daemon.h"
+#include "server/http/tls.h"
 
 namespace insula {
 namespace {
@@ -49,7 +50,12 @@ struct CommandOptions {
 }
 
 void check_config(const std::string& file) {
-  for (const std::string& warning : read_configuration(file).warnings) fmt::print(stderr, "warning: {}\n", warning);
+  const Configuration configuration = read_configuration(file);
+  for (const auto& tls : {configuration.settings.tls, configuration.settings.admin.tls}) {
+    if (tls) [[maybe_unused]]
+      const TlsIdentity loaded{*tls};
+  }
+  for (const std::string& warning : configuration.warnings) fmt::print(stderr, "warning: {}\n", warning);
   fmt::print("{} is valid\n", file);
 }
 

@@ -80,6 +80,9 @@ TEST(ConfigFile, AnUnknownKeyGetsItsLineAndTheNearestValidOne) {
 TEST(ConfigFile, ABadValueGetsItsLineAndWhatWasExpected) {
   EXPECT_THAT(error_in("\nvm: {heap: 512}"),
               StartsWith("etc/insula.yaml:2: vm.heap: expected a size of at least 8 MiB"));
+  EXPECT_THAT(error_in("vm: {heap: 100g}"), HasSubstr("at most 28 GiB"));
+  EXPECT_THAT(error_in("listen: 127.0.0.1:8081"), HasSubstr("different ports"));
+  EXPECT_THAT(error_in("vm: {}\n---\nlisen: x"), StartsWith("etc/insula.yaml:2: a second YAML document"));
   EXPECT_THAT(error_in("vm: {gc: serail}"), HasSubstr(R"(the nearest is "serial")"));
   EXPECT_THAT(error_in("listen: 8080"), HasSubstr("a host and a port"));
   EXPECT_THAT(error_in("http: {idle_time: 30}"), HasSubstr("such as 30s"));

@@ -39,6 +39,8 @@ class Tls(unittest.TestCase):
         self.assertIn("certificate verify failed", daemon.run("list", "--server", daemon.admin_url).stderr)
         deployed = daemon.run("deploy", "shop.war", "--server", daemon.admin_url, "--cacert", "chain.pem")
         self.assertEqual(deployed.returncode, 0, deployed.stderr)
+        by_another_name = daemon.run("list", "--config", "insula.yaml", "--server", f"https://localhost:{daemon.admin_port}")
+        self.assertEqual(by_another_name.returncode, 0, by_another_name.stderr)
         self.assertTrue(daemon.get("/shop/noise.bin").body == NOISE)
         self.assertTrue(request(daemon.port, "POST", "/shop/echo", NOISE, tls=daemon.tls).body == NOISE)
         self.assertEqual(daemon.get("/shop/client").text, f"127.0.0.1 https://127.0.0.1:{daemon.port}/shop/client")
@@ -55,7 +57,8 @@ class Tls(unittest.TestCase):
 
     def test_a_missing_certificate_stops_the_start(self):
         (self.daemon.home / "chain.pem").unlink()
-        self.assertIn("chain.pem: No such file", self.daemon.run("serve", "--config", "insula.yaml").stderr)
+        for command in (["serve", "--config"], ["check-config"]):
+            self.assertIn("chain.pem: No such file", self.daemon.run(*command, "insula.yaml").stderr)
 
 
 class Edge(unittest.TestCase):
