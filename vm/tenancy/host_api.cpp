@@ -20,6 +20,14 @@ void with_app(TenantId tenant, FunctionRef<void(App&)> action) {
   if (const std::shared_ptr<App> app = process_tenants().apps.find(tenant)) action(*app);
 }
 
+// The host's threads have the system's large stacks, which a runaway recursion would fill and every pause then scan.
+void apply_stack_size(Thread& self) {
+  const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  const std::size_t usable = Thread::native_stack_size(self.vm.options.stack_size) - Thread::stack_reserve;
+  self.overflow_limit = std::max(self.overflow_limit, here - usable);
+  self.request_poll();
+}
+
 // What `action` throws has nowhere to go: the heap is full, and the host's next call will say so.
 void run_in_vm(JNIEnv* env, FunctionRef<void(Thread&)> action) {
   Thread& self = Thread::of(env);
@@ -57,6 +65,7 @@ void enter_tenant(JNIEnv* env, TenantId tenant) {
     with_app(tenant, [&](App& app) {
       if (app.is_released) return;
       change_owner(self, &app);
+      apply_stack_size(self);
       change_payer(self, &app);
       if (!app.is_stopped()) join_thread_group(self, app);
     });

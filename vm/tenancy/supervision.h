@@ -27,7 +27,7 @@ struct Supervision {
   std::atomic<App*> evicted_from{};         // a stopped app, not its owner, whose code it was found in
   std::atomic<Deadline> work_deadline{never};
   std::atomic<std::int64_t> cpu_charged{};  // nanoseconds
-  std::atomic<bool> is_held_back{};
+  std::atomic<Deadline> held_back_since{never};
   std::atomic<bool> was_kicked{};  // out of a system call
   unsigned shelters = 0;
   StopProgress stop;

@@ -1,5 +1,7 @@
 #include "tenancy/limits/governor.h"
 
+#include <algorithm>
+#include <map>
 #include <thread>
 
 #include "jdk/java_threads.h"
@@ -17,6 +19,20 @@ constexpr Clock::duration idle_tick = 1s;
 
 // An idle app saves up this much of its share, so that a burst of requests is not slowed.
 constexpr auto cpu_savings = 250ms;
+
+// Held threads go on a few at a time, one more for each such part of the budget that has built up. All at once, they
+// would crowd the neighbours off the cores until the next tick.
+constexpr std::chrono::nanoseconds budget_per_release = 3ms;
+
+void release_longest_held(const App& app, std::vector<std::pair<Deadline, Thread*>>& held) {
+  std::ranges::sort(held);
+  const std::int64_t budget = std::max<std::int64_t>(app.cpu_allowed - app.cpu_nanoseconds, 0);
+  if (app.limits().cpu != 0) held.resize(std::min<std::size_t>(held.size(), 1 + budget / budget_per_release.count()));
+  for (const auto& [since, thread] : held) {
+    thread->supervision->held_back_since = never;
+    thread->wake();
+  }
+}
 
 std::int64_t share_of(Clock::duration time, double cores) {
   return static_cast<std::int64_t>(static_cast<double>(std::chrono::nanoseconds{time}.count()) * cores);
@@ -64,22 +80,25 @@ Clock::duration Governor::refill_cpu_budgets(Clock::duration elapsed) {
   return tick;
 }
 
-// True if some thread's stop is due.
+// True if some thread's stop is due, or one is held back.
 bool Governor::nudge_threads() {
-  bool is_stopping = false;
+  bool is_busy = false;
+  std::map<std::shared_ptr<App>, std::vector<std::pair<Deadline, Thread*>>> held;
   vm_.threads.for_each([&](Thread& thread) {
     if (const std::optional<Stop> stop = due_stop(thread)) {
-      is_stopping = true;
-      return nudge(thread, *stop);
+      is_busy = true;
+      nudge(thread, *stop);
     }
     const std::shared_ptr<App> payer = thread.supervision->payer;
     if (payer && payer->is_throttled) {
       thread.request_poll();
-    } else if (thread.supervision->is_held_back) {
-      thread.wake();
+    } else if (const Deadline since = thread.supervision->held_back_since; since != never) {
+      if (!payer) return thread.wake();
+      held[payer].emplace_back(since, &thread);
     }
   });
-  return is_stopping;
+  for (auto& [app, threads] : held) release_longest_held(*app, threads);
+  return is_busy || !held.empty();
 }
 
 void hold_back_if_throttled(Thread& self) {
@@ -93,9 +112,11 @@ void hold_back_if_throttled(Thread& self) {
   if (stage_before >= StopStage::unwinding) return;
   if (!is_at_code_of(self, *app) && (is_in_delicate_code(self, *app) || holds_foreign_monitor(self, *app))) return;
 
-  self.supervision->is_held_back = true;
-  self.wait_until(never, [&] { return !app->is_throttled || payer_of(self) != app.get() || stage() != stage_before; });
-  self.supervision->is_held_back = false;
+  std::atomic<Deadline>& since = self.supervision->held_back_since;
+  since = Clock::now();
+  self.wait_until(never,
+                  [&] { return since.load() == never || payer_of(self) != app.get() || stage() != stage_before; });
+  since = never;
 }
 
 }  // namespace insula::vm
