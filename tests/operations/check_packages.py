@@ -47,7 +47,7 @@ class Root:
         enter = ["chroot", f"--userspec={self.user}", str(self.path), "env", "-i", "-C", self.folder, *ENVIRONMENT,
                  "sh", "-c", script]
         return ["unshare", "--mount", "--pid", "--fork", "--kill-child",
-                "sh", "-ec", "\n".join([*mounts, "exec " + shlex.join(enter)])]
+                "sh", "-ec", "\n".join([*mounts, shlex.join(enter), "exit"])]  # no exec: changing user would undo --kill-child
 
     def run(self, script):
         done = subprocess.run(self.command(script), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
@@ -106,7 +106,7 @@ class Packages(unittest.TestCase):
         subprocess.run(["cp", "-a", cls.clone, cls.builder / "."], check=True)
 
     def setUp(self):
-        self.assertEqual((status_of(8080, "/"), status_of(8081, "/")), (None, None), "the ports are taken")
+        wait_until(lambda: status_of(8080, "/") is status_of(8081, "/") is None, "the ports are free")
 
     def assert_serves_the_example(self, root, start):
         with root.running(start) as daemon:
