@@ -82,8 +82,8 @@ TEST(PauseModel, SizesEdenAndTheOldWorkToFitTheGoal) {
   PauseModel model{{.collector = CollectorKind::g1, .pause_goal = 20ms}};
   for (int i = 0; i < 50; ++i) model.learn(11ms, {.time = 10ms, .total = 5 * MiB}, 100 * MiB);
   EXPECT_NEAR(model.eden_limit(false), 150 * MiB, 40 * MiB);
-  EXPECT_NEAR(model.eden_limit(true), model.eden_limit(false) / 2, 1);
-  EXPECT_NEAR(model.old_work_limit(model.eden_limit(true)), model.eden_limit(true) / 20, KiB);
+  EXPECT_NEAR(2 * model.eden_limit(true), model.eden_limit(false), 2);
+  EXPECT_NEAR(20 * model.old_work_limit(model.eden_limit(true)), model.eden_limit(true), 20 * KiB);
 
   const std::size_t before = model.eden_limit(false);
   model.learn(41ms, {.time = 40ms, .total = 20 * MiB}, 100 * MiB);

@@ -66,7 +66,7 @@ foreach(source IN LISTS programs)
 endforeach()
 
 # The modes above have the default collector. The programs that are about memory also run under the others.
-foreach(program Generations References OutOfMemory ClassUnloading ManagementBeans)
+foreach(program Generations References OutOfMemory ClassUnloading CrowdedAllocation ManagementBeans)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/programs/${program}.java)
   add_java_test(${source} serial -XX:+UseSerialGC)
   add_java_test(${source} parallel -XX:+UseParallelGC)
