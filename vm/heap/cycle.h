@@ -4,14 +4,14 @@
 #include <string_view>
 #include <vector>
 
+#include "heap/collectors/marking_requests.h"
 #include "heap/heap.h"
-#include "heap/marking_requests.h"
-#include "heap/pause_model.h"
-#include "heap/references.h"
-#include "heap/regions.h"
-#include "heap/sizing.h"
-#include "heap/spaces.h"
-#include "heap/workers.h"
+#include "heap/memory/regions.h"
+#include "heap/memory/spaces.h"
+#include "heap/phases/references.h"
+#include "heap/phases/workers.h"
+#include "heap/sizing/pause_model.h"
+#include "heap/sizing/sizing.h"
 #include "support/futex.h"
 
 namespace insula::vm {

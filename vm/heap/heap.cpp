@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "heap/collector.h"
-#include "heap/idleness.h"
+#include "heap/collectors/collector.h"
 #include "heap/ledger.h"
-#include "heap/prefaulter.h"
+#include "heap/memory/prefaulter.h"
+#include "heap/sizing/idleness.h"
 #include "heap/verifier.h"
 #include "support/check.h"
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "heap/regions.h"
+#include "heap/memory/regions.h"
 #include "model/object.h"
 
 namespace insula::vm {

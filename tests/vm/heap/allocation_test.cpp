@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "heap/regions.h"
+#include "heap/memory/regions.h"
 #include "toy_world.h"
 
 namespace insula::vm {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "heap/regions.h"
+#include "heap/memory/regions.h"
 #include "toy_world.h"
 
 namespace insula::vm {

@@ -1,7 +1,7 @@
 // What holds under every collector, and what is particular to the concurrent ones.
 #include <gmock/gmock.h>
 
-#include "heap/regions.h"
+#include "heap/memory/regions.h"
 #include "toy_world.h"
 
 namespace insula::vm {

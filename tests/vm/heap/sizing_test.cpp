@@ -1,8 +1,8 @@
-#include "heap/sizing.h"
+#include "heap/sizing/sizing.h"
 
 #include <gmock/gmock.h>
 
-#include "heap/pause_model.h"
+#include "heap/sizing/pause_model.h"
 
 namespace insula::vm {
 namespace {
