@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <span>
@@ -38,22 +39,52 @@ class LiveMap {
 
   bool is_marked(Ref ref) const { return (block_of(ref).starts >> bit_of(ref) % word_bits & 1) != 0; }
 
-  Fate fate_of(Ref ref) const { return is_marked(ref) ? Fate::old : Fate::dead; }
+  // What one worker marks through. It gathers the words of a few blocks at a time, since neighbours are mostly marked
+  // together, and an atomic write for each object would cost what a second worker gains.
+  class alignas(64) Writer {
+   public:
+    explicit Writer(LiveMap& map) : map_(map) {}
 
-  bool try_mark(Ref ref) {
-    return !is_marked(ref) && set_bits(block_of(ref).starts, std::uint64_t{1} << bit_of(ref) % word_bits, is_shared_);
-  }
+    Fate fate_of(Ref ref) const { return map_.is_marked(ref) ? Fate::old : Fate::dead; }
 
-  // Sets the bits of a marked object's words.
-  void count(Ref ref, std::size_t size) {
-    if (size > largest_regular_object) return;
-    Block* block = &block_of(ref);
-    std::uint64_t mask = ~low_bits(bit_of(ref) % word_bits);
-    std::size_t end = bit_of(ref) % word_bits + size / object_alignment;
-    for (; end > word_bits; end -= word_bits)
-      set_bits((block++)->words, std::exchange(mask, ~std::uint64_t{0}), is_shared_);
-    set_bits(block->words, mask & ~std::uint64_t{0} >> (word_bits - end), is_shared_);
-  }
+    bool try_mark(Ref ref) {
+      return !map_.is_marked(ref) &&
+             set_bits(map_.block_of(ref).starts, std::uint64_t{1} << bit_of(ref) % word_bits, map_.is_shared_);
+    }
+
+    // Sets the bits of a marked object's words, by the time of `flush`.
+    [[gnu::always_inline]] void count(Ref ref, std::size_t size) {
+      if (size > largest_regular_object) return;
+      std::size_t block = bit_of(ref) / word_bits;
+      std::uint64_t mask = ~low_bits(bit_of(ref) % word_bits);
+      std::size_t end = bit_of(ref) % word_bits + size / object_alignment;
+      for (; end > word_bits; end -= word_bits) gather(block++, std::exchange(mask, ~std::uint64_t{0}));
+      gather(block, mask & ~std::uint64_t{0} >> (word_bits - end));
+    }
+
+    void flush() {
+      for (Gathered& entry : gathered_) write(std::exchange(entry, {}));
+    }
+
+   private:
+    struct Gathered {
+      std::size_t block = 0;
+      std::uint64_t words = 0;
+    };
+
+    [[gnu::always_inline]] void gather(std::size_t block, std::uint64_t words) {
+      Gathered& entry = gathered_[block % gathered_.size()];
+      if (entry.block != block) write(std::exchange(entry, {block, 0}));
+      entry.words |= words;
+    }
+
+    void write(const Gathered& entry) {
+      if (entry.words != 0) set_bits(map_.blocks()[entry.block].words, entry.words, map_.is_shared_);
+    }
+
+    LiveMap& map_;
+    std::array<Gathered, 64> gathered_;
+  };
 
   template <class Visit>
   void for_each_marked(const Region& region, const Visit& visit) const {

@@ -115,7 +115,7 @@ void Marker<Marks>::scan_special(Object* object) {
   }
 }
 
-template class Marker<LiveMap>;
+template class Marker<LiveMap::Writer>;
 template class Marker<SnapshotMarks>;
 
 }  // namespace insula::vm

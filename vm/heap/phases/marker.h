@@ -10,7 +10,8 @@
 
 namespace insula::vm {
 
-// One worker. `Marks` is where its findings go: a LiveMap in a full collection, or SnapshotMarks beside the program.
+// One worker. `Marks` is where its findings go: a LiveMap::Writer in a full collection, or SnapshotMarks beside the
+// program.
 template <class Marks>
 class alignas(cache_line_size) Marker final : public Trace, public RootVisitor {
  public:

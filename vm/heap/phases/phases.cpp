@@ -10,7 +10,7 @@
 namespace insula::vm {
 namespace {
 
-using FullMarker = Marker<LiveMap>;
+using FullMarker = Marker<LiveMap::Writer>;
 
 // The first marker is left with all the references that were discovered.
 void mark_from_roots(Cycle& cycle, std::deque<FullMarker>& markers) {
@@ -58,12 +58,14 @@ void mark_and_compact(Cycle& cycle) {
   cycle.order = heap.requests.begin(cycle.order);
 
   LiveMap live{heap.regions, heap.workers.count() > 1};
+  std::deque<LiveMap::Writer> writers;
   std::deque<FullMarker> markers;
   for (unsigned worker = 0; worker < heap.workers.count(); ++worker) {
-    markers.emplace_back(live, heap.workers.stack(worker), heap.references, cycle.order.cut);
+    markers.emplace_back(writers.emplace_back(live), heap.workers.stack(worker), heap.references, cycle.order.cut);
   }
   cycle.phase("mark", [&] { mark_from_roots(cycle, markers); });
   conclude_marking(cycle, markers.front(), markers.front().discovery());
+  for (LiveMap::Writer& writer : writers) writer.flush();
 
   Compactor compactor{cycle, live};
   cycle.phase("plan", [&] { compactor.plan(); });
