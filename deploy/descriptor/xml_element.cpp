@@ -1,6 +1,7 @@
 #include "deploy/descriptor/xml_element.h"
 
 #include <fmt/format.h>
+#include <iconv.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
@@ -10,15 +11,49 @@
 #include "deploy/deploy_error.h"
 
 namespace insula::descriptor {
+namespace {
 
-XmlFile::XmlFile(std::string_view text, std::string origin) : origin_(std::move(origin)) {
-  const pugi::xml_parse_result result =
-      document_.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_doctype);
-  // pugixml counts offsets in UTF-8, which for markup in UTF-16 is half as many bytes.
-  const int width = result.encoding == pugi::encoding_utf16_le || result.encoding == pugi::encoding_utf16_be ? 2 : 1;
+// The encoding that a file's first bytes or its declaration name (XML 1.0, appendix F). A byte order mark wins.
+std::string encoding_of(std::string_view text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with(std::string_view("<\0", 2))) return "UTF-16LE";
+  if (text.starts_with("\xFE\xFF") || text.starts_with(std::string_view("\0<", 2))) return "UTF-16BE";
+  const std::string_view declaration = text.starts_with("<?xml") ? text.substr(0, text.find("?>")) : "";
+  const std::size_t quote = declaration.find_first_of("\"'", declaration.find("encoding"));
+  if (quote == std::string_view::npos) return "UTF-8";
+  const std::string_view rest = declaration.substr(quote + 1);
+  const std::string name = boost::to_upper_copy(std::string(rest.substr(0, rest.find_first_of("\"'/"))));
+  if (name.empty() || name.starts_with("UTF-16")) return "UTF-8";  // saved anew, by an editor that knows no XML
+  return name == "SHIFT_JIS" ? "CP932" : name;                     // iconv's own has no backslash
+}
+
+}  // namespace
+
+std::string XmlFile::decode(std::string_view bytes) {
+  const std::string encoding = encoding_of(bytes);
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    reject(0, fmt::format("the encoding {:?} is unknown", encoding));
+  std::string text(4 * bytes.size(), '\0');
+  char* in = const_cast<char*>(bytes.data());
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  text.resize(text.size() - out_left);
   for (std::ptrdiff_t at = 0; at < std::ssize(text); ++at) {
-    if (text[at] == '\n') line_starts_.push_back(at / width + 1);
+    if (text[at] == '\n') line_starts_.push_back(at + 1);
   }
+  if (in_left > 0) {
+    reject(std::ssize(text), fmt::format("the text is not {}; save it as that, or declare its encoding", encoding));
+  }
+  return text;
+}
+
+XmlFile::XmlFile(std::string_view bytes, std::string origin) : origin_(std::move(origin)) {
+  const std::string text = decode(bytes);
+  const pugi::xml_parse_result result =
+      document_.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_doctype, pugi::encoding_utf8);
   if (!result) reject(result.offset, fmt::format("the XML is not well-formed: {}", result.description()));
 
   // Ignoring an entity could drop a part of the descriptor, a security constraint among them.

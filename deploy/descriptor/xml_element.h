@@ -50,8 +50,8 @@ class XmlElement {
 
 class XmlFile {
  public:
-  // Throws DeployError unless `text` is well-formed.
-  XmlFile(std::string_view text, std::string origin);
+  // Throws DeployError unless `bytes` are well-formed, in the encoding that they name.
+  XmlFile(std::string_view bytes, std::string origin);
 
   XmlElement root() const { return {*this, document_.document_element()}; }
   const std::string& doctype() const { return doctype_; }  // empty if it has none
@@ -60,6 +60,8 @@ class XmlFile {
   [[noreturn]] void reject(std::ptrdiff_t offset, const std::string& cause) const;
 
  private:
+  std::string decode(std::string_view bytes);  // to UTF-8, noting where its lines start
+
   std::string origin_;
   std::string doctype_;
   std::vector<std::ptrdiff_t> line_starts_;

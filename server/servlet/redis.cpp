@@ -4,6 +4,7 @@
 #include <hiredis/hiredis.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <optional>
 #include <stdexcept>
 
@@ -83,9 +84,18 @@ Redis::Connection Redis::connect() {
   const auto require = [&](const Words& command) {
     if (const auto error = ask(*connection, command).error) fail(*error);
   };
-  if (!settings_.password.empty()) require({"AUTH", settings_.user, settings_.password});
+  if (!settings_.password.empty()) require({"AUTH", settings_.user, password()});
   if (settings_.database != 0) require({"SELECT", std::to_string(settings_.database)});
   return connection;
+}
+
+std::string Redis::password() {
+  const std::string& given = settings_.password;
+  if (!given.starts_with("${") || !given.ends_with('}')) return given;
+  const std::string name = given.substr(2, given.size() - 3);
+  const char* const value = std::getenv(name.c_str());
+  if (value == nullptr) fail(fmt::format("its password is to come from {}, which the environment lacks", name));
+  return value;
 }
 
 void Redis::fail(const std::string& cause) {

@@ -29,6 +29,7 @@ class Redis {
 
   Connection take_idle();
   Connection connect();
+  std::string password();
   [[noreturn]] void fail(const std::string& cause);
 
   const RedisSettings settings_;

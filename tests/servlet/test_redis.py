@@ -1,5 +1,6 @@
 """Two daemons share their sessions through a real Redis, behind a real nginx."""
 
+import functools
 import shutil
 import socket
 import subprocess
@@ -7,8 +8,9 @@ import tempfile
 import threading
 import unittest
 from pathlib import Path
+from unittest import mock
 
-from harness import Daemon, wait_until
+from harness import ENVIRONMENT, Daemon, wait_until
 from site_app import site_war
 from visitor import Visitor
 
@@ -36,7 +38,12 @@ class SharedSessions(unittest.TestCase):
         self.addCleanup(shutil.rmtree, self.folder)
         self.redis_port = self.reserve_port()
         self.start_redis()
-        self.a, self.b = self.start_daemon(), self.start_daemon()
+        with mock.patch.dict(ENVIRONMENT, REDIS_PASSWORD=PASSWORD):
+            self.a = self.start_daemon("${REDIS_PASSWORD}")
+
+    @functools.cached_property
+    def b(self):
+        return self.start_daemon()
 
     def reserve_port(self):
         """A socket that is bound but does not listen keeps the system from giving the port to anybody else."""
@@ -141,7 +148,8 @@ class SharedSessions(unittest.TestCase):
                    "sessions work again")
         self.assertEqual(visitor.visit("show")["items"], "")
 
-    def test_a_wrong_password_is_named(self):
-        daemon = self.start_daemon("wrong")
-        self.assertEqual(Visitor(daemon.port).send("/visit/begin").status, 503)
-        self.assertIn("WRONGPASS", daemon.log())
+    def test_a_wrong_or_missing_password_is_named(self):
+        for password, cause in (("wrong", "WRONGPASS"), ("${UNSET}", "UNSET, which the environment lacks")):
+            daemon = self.start_daemon(password)
+            self.assertEqual(Visitor(daemon.port).send("/visit/begin").status, 503)
+            self.assertIn(cause, daemon.log())

@@ -18,7 +18,8 @@ class Servlets(SharedDaemon):
         files = {"large.csv": LARGE.encode(), "vault/index.html": b"secret", "é ü.css": b"p {}",
                  "filtered.txt": b""}
         daemon = cls.make_daemon(app_defaults={"redeploy": {"drain_time": "100ms"}},
-                                 apps={"strict": {"default_encoding": "none", "redirects": "absolute"}}).start()
+                                 apps={"strict": {"default_encoding": "none", "redirects": "absolute"},
+                                       "saved": {"properties": {"tea": "green"}}}).start()
         daemon.deploy("site", site_war(files))
         daemon.deploy("strict", site_war())
 
@@ -60,6 +61,24 @@ class Servlets(SharedDaemon):
     def test_a_missing_name_is_noticed_before_it_is_too_late_to_configure(self):
         self.send("/do/nameless")
         self.assertIn("/do/nameless failed: java.lang.NullPointerException", self.daemon.log())
+
+    def with_parameter(self, value, declared, saved_as):
+        text = (f'<?xml version="1.0" encoding="{declared}"?>\n<web-app><context-param><param-name>p</param-name>\n'
+                f"<param-value>{value}</param-value></context-param></web-app>")
+        reply = self.daemon.admin("PUT", "/apps/saved", site_war({"WEB-INF/web.xml": text.encode(saved_as)}))
+        return self.daemon.get("/saved/do/parameter?v=p").text if reply.status < 300 else reply.json()["detail"]
+
+    def test_a_descriptor_is_read_in_its_own_encoding(self):
+        for value, declared, saved_as in [("naïve €", "windows-1252", "cp1252"), ("中文", "GBK", "gbk"),
+                                          ("茶\\", "Shift_JIS", "cp932"), ("é", "ISO-8859-1", "utf-8-sig"),
+                                          ("é", "UTF-16", "utf-8"), ("🍵", "UTF-8", "utf-16")]:
+            self.assertEqual(self.with_parameter(value, declared, saved_as), value)
+        self.assertIn("web.xml, line 3: the text is not UTF-8", self.with_parameter("é", "UTF-8", "cp1252"))
+        self.assertIn('"KLINGON" is unknown', self.with_parameter("a", "Klingon", "ascii"))
+
+    def test_system_properties_are_filled_into_parameters(self):
+        self.assertEqual(self.with_parameter("${tea}/${milk:-none} ${milk} ${} ${", "UTF-8", "utf-8"),
+                         "green/none ${milk} ${} ${")
 
     def test_logged_text_cannot_forge_an_entry(self):
         self.send("/do/log?v=first%0Aforged%1B")

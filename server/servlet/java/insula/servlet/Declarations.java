@@ -30,7 +30,7 @@ final class Declarations {
   }
 
   void contextParameter(String name, String value) {
-    app.context.setInitParameter(name, value);
+    app.context.setInitParameter(name, filledIn(value));
   }
 
   void requestEncoding(String name) {
@@ -82,12 +82,12 @@ final class Declarations {
   }
 
   void servletParameter(String servlet, String name, String value) {
-    app.components.servlets.get(servlet).setInitParameter(name, value);
+    app.components.servlets.get(servlet).setInitParameter(name, filledIn(value));
   }
 
   void multipart(String servlet, String location, long maxFileSize, long maxRequestSize, int threshold) {
     app.components.servlets.get(servlet).setMultipartConfig(
-        new MultipartConfigElement(location, maxFileSize, maxRequestSize, threshold));
+        new MultipartConfigElement(filledIn(location), maxFileSize, maxRequestSize, threshold));
   }
 
   void servletMapping(String servlet, String pattern) {
@@ -101,7 +101,7 @@ final class Declarations {
   }
 
   void filterParameter(String filter, String name, String value) {
-    app.components.filters.get(filter).setInitParameter(name, value);
+    app.components.filters.get(filter).setInitParameter(name, filledIn(value));
   }
 
   void filterMapping(String name, String[] patterns, String[] servlets, String[] dispatchers) {
@@ -221,6 +221,19 @@ final class Declarations {
 
   void redisSessions(long server) {
     app.sessions.store = new RedisSessions(app.sessions, server);
+  }
+
+  /** Fills in ${name} and ${name:-default} from the app's system properties. The rest is left to its frameworks. */
+  private static String filledIn(String text) {
+    StringBuilder filled = new StringBuilder();
+    int done = 0;
+    for (int start, end; (start = text.indexOf("${", done)) >= 0 && (end = text.indexOf('}', start)) >= 0;) {
+      String[] name = text.substring(start + 2, end).split(":-", 2);
+      String otherwise = name.length == 2 ? name[1] : text.substring(start, end + 1);
+      filled.append(text, done, start).append(name[0].isEmpty() ? otherwise : System.getProperty(name[0], otherwise));
+      done = end + 1;
+    }
+    return filled.append(text, done, text.length()).toString();
   }
 
   private static String orNull(String text) {

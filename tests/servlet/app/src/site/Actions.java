@@ -46,6 +46,7 @@ public class Actions extends HttpServlet {
       case "sink" -> response.getWriter().print(request.getInputStream().transferTo(OutputStream.nullOutputStream()));
       case "source" -> source(Long.parseLong(value), response);
       case "nameless" -> getServletContext().setInitParameter(null, "");
+      case "parameter" -> response.getWriter().print(getServletContext().getInitParameter(value));
       case "parts" -> request.getParts();
       case "later" -> {
         if (request.getDispatcherType() == DispatcherType.FORWARD) {
