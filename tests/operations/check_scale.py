@@ -30,7 +30,8 @@ class Scale(unittest.TestCase):
             times.append(milliseconds(lambda: daemon.deploy(f"app{n}", hello)))
             self.assertEqual(daemon.get(f"/app{n}/greeting").status, 200)
             if n == 199:
-                self.scrape(daemon)
+                with self.subTest("scrapes"):
+                    self.scrape(daemon)
         tenth, last = median(times[5:15]), median(times[-10:])
         daemon.admin("POST", "/gc")
         wait_until(lambda: status(daemon, "Threads") < 30, "the workers have left")
