@@ -41,7 +41,9 @@ class KnownMemory {
       }
       if (values.size() < paths.size()) continue;
       const bool all_agree = std::ranges::all_of(values, [&](Node* value) { return value == values.front(); });
-      if (Node* value = all_agree ? values.front() : merge(values)) common.add({entry.access, value});
+      if (Node* value = all_agree ? values.front() : merge(values)) {
+        common.add({&true_on_all(graph, *entry.access, paths), value});
+      }
     }
     common.fresh_ = paths.front()->fresh_;
     for (const KnownMemory* path : paths) common.keep_fresh_of(*path);
@@ -66,6 +68,9 @@ class KnownMemory {
 
   std::span<const Entry> entries() const { return {entries_.data(), size_}; }
   void add(Entry entry);
+  // The same place, without what only some of the paths have learned of its object's class: that would tell it apart
+  // from an object that it may well be.
+  static const Node& true_on_all(Graph& graph, const Node& access, std::span<const KnownMemory* const> paths);
   template <class Predicate>
   void forget_if(Predicate predicate) {
     size_ = std::remove_if(entries_.begin(), entries_.begin() + size_,
