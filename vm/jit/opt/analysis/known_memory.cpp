@@ -98,15 +98,15 @@ void KnownMemory::keep_fresh_of(const KnownMemory& other) {
   }
 }
 
-const Node& KnownMemory::true_on_all(Graph& graph, const Node& access, std::span<const KnownMemory* const> paths) {
+const Node* KnownMemory::true_on_all(Graph& graph, const Node* access, std::span<const KnownMemory* const> paths) {
   const auto has_run_it = [&](const KnownMemory* path) {
-    return std::ranges::find(path->entries(), &access, &Entry::access) != path->entries().end();
+    return std::ranges::find(path->entries(), access, &Entry::access) != path->entries().end();
   };
-  if (!access.input(0)->is(Op::refine) || std::ranges::all_of(paths, has_run_it)) return access;
-  Node& plain = graph.make<Node>(access);
-  plain.inputs = graph.copy(access.inputs);
-  plain.inputs.front() = access.input(0)->origin();
-  return plain;
+  if (!access->input(0)->is(Op::refine) || std::ranges::all_of(paths, has_run_it)) return access;
+  Node& plain = graph.make<Node>(*access);
+  plain.inputs = graph.copy(access->inputs);
+  plain.inputs.front() = access->input(0)->origin();
+  return &plain;
 }
 
 void KnownMemory::add(Entry entry) {

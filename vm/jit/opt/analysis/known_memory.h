@@ -42,7 +42,7 @@ class KnownMemory {
       if (values.size() < paths.size()) continue;
       const bool all_agree = std::ranges::all_of(values, [&](Node* value) { return value == values.front(); });
       if (Node* value = all_agree ? values.front() : merge(values)) {
-        common.add({&true_on_all(graph, *entry.access, paths), value});
+        common.add({true_on_all(graph, entry.access, paths), value});
       }
     }
     common.fresh_ = paths.front()->fresh_;
@@ -70,7 +70,7 @@ class KnownMemory {
   void add(Entry entry);
   // The same place, without what only some of the paths have learned of its object's class: that would tell it apart
   // from an object that it may well be.
-  static const Node& true_on_all(Graph& graph, const Node& access, std::span<const KnownMemory* const> paths);
+  static const Node* true_on_all(Graph& graph, const Node* access, std::span<const KnownMemory* const> paths);
   template <class Predicate>
   void forget_if(Predicate predicate) {
     size_ = std::remove_if(entries_.begin(), entries_.begin() + size_,
