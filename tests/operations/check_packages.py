@@ -40,7 +40,7 @@ class Root:
 
     def command(self, script):
         """Its mounts and processes are in namespaces of their own, and go with it."""
-        mounts = [f"mount -t proc proc {self / '/proc'}"]
+        mounts = [f"mount -t proc proc {self / '/proc'}", f"mount -t devpts -o ptmxmode=666 devpts {self / '/dev/pts'}"]
         for cache in CACHES:
             if (Path.home() / cache).exists():
                 mounts.append(f"mount --bind --mkdir {Path.home() / cache} {self / '/root' / cache}")

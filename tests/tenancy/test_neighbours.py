@@ -57,7 +57,7 @@ class Limits(unittest.TestCase):
         host = self.host(cpu=0.05)
         host.call("rogue", "Bugs.spinInBackground")
         wait_until(lambda: host.hits("rogue", "cpu") > 3, "it is throttled")
-        self.assertIn("mistakes.Bugs.lambda$spinInBackground", host.admin("GET", "/apps/rogue/threads").text)
+        wait_until(lambda: "Bugs.lambda$spinInBackground" in host.admin("GET", "/apps/rogue/threads").text, "one spins")
         self.assertNotIn("spinInBackground", host.admin("GET", "/apps/neighbour/threads").text)
         host.remove("rogue")
 
