@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import http.client
 import itertools
 import os
 import threading
@@ -52,7 +53,7 @@ class Load(threading.Thread):
             try:
                 if self.expected not in (reply := self.host.get(self.path)).text:
                     self.failures.append(f"{reply.status} {reply.text[:100]}")
-            except OSError as error:
+            except (OSError, http.client.HTTPException) as error:
                 self.failures.append(repr(error))
 
 

@@ -106,7 +106,7 @@ void CompileQueue::compile(Thread& self, MethodProfile& profile, std::optional<B
   const CompileLog::Timer timer{log_};
   const HandleScope scope{self};
   Method& method = profile.method;
-  self.mirror(*method.holder);
+  self.handle(keep_alive(method.holder->mirror));  // the queue holds it weakly
   const CompilerOptions& options = vm_.options.compiler;
   const bool prints = !options.print_optimized.empty() && is_named(method, options.print_optimized);
   const std::variant<Compilation, Bailout> outcome =

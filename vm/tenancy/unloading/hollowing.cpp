@@ -49,11 +49,16 @@ class Hollower {
   }
 
   // Whoever has resolved a class of another loader keeps its mirror, and plain pointers to its members beside that.
+  // So does a thread that works on a class, as the optimizer's does, in a handle.
   bool is_linked_against() const {
     bool is_linked = std::ranges::any_of(vm_.global_handles.slots(), [&](Ref global) { return is_own_mirror(global); });
     vm_.metaspace.for_each_arena([&](Arena& arena) {
       if (&arena.tenant() == &app_) return;
       is_linked |= std::ranges::any_of(arena.roots(), [&](const Ref* root) { return is_own_mirror(*root); });
+    });
+    vm_.threads.for_each([&](Thread& thread) {
+      if (&thread != &self_)
+        is_linked |= std::ranges::any_of(thread.handles(), [&](Ref handle) { return is_own_mirror(handle); });
     });
     return is_linked;
   }

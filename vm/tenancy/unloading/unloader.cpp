@@ -137,7 +137,7 @@ void Unloader::cut_loose(Thread& self, const Batch& batch) {
 void Unloader::hollow_out(Thread& self, const Batch& batch) {
   for (const Retired* one : batch) prepare_for_hollowing(self, *one->app);
   std::vector<std::pair<const App*, Leak>> found;
-  collect_fully_then(self, Cut::for_retired, unloading, [&](Roots&) {
+  collect_fully_then(self, Cut::for_retired, unloading, [&](Roots& roots) {
     for (Retired* one : batch) {
       if (one->app->arenas == 0 || one->is_reported) continue;
       const std::optional<Leak> leak = find_leak(self, *one->app);
@@ -147,6 +147,8 @@ void Unloader::hollow_out(Thread& self, const Batch& batch) {
     for (const Retired* one : batch) {
       if (one->app->arenas != 0) hollow(self, *one->app);
     }
+    // A hollowed class's mirror no longer keeps it, so it must be gone before anybody can take hold of it that way.
+    vm_.heap.collect({Scope::full, Cut::for_retired, unloading}, roots);
   });
   for (auto& [app, leak] : found) report(*app, std::move(leak));
 }

@@ -28,7 +28,9 @@ Class* Environment::boot_class(std::string_view name) const { return self_.vm.bo
 
 Class& Environment::keep(Class& klass) {
   if (kept_.insert(&klass).second) {
-    self_.mirror(klass);
+    // Profiles hold classes weakly, and the mirror of one that was hollowed stands for its husk and keeps only that.
+    if (&self_.vm.class_of(self_.handle(keep_alive(klass.mirror))) != &klass)
+      throw Unsupported{"its app has been undeployed"};
     compilation_.classes.push_back(&klass);
   }
   return klass;
