@@ -47,6 +47,8 @@ class HostedApp {
 
   // These come after publish(), and never during or after stop().
   virtual void apply_limits(const AppLimits& /*limits*/) {}
+  // While the result is held, all that the next version could share with this one outlasts this one's unloading.
+  virtual std::shared_ptr<const void> keep_libraries() { return nullptr; }
   // These may wait for Java, but for a bounded time, as stop() waits for them.
   virtual SessionCensus sessions() { return {}; }
   virtual std::size_t expire_sessions(Duration /*idle*/) { return 0; }

@@ -22,6 +22,8 @@ struct AppVersion {
   // For what outlives a version. It does not exist while an app's first version starts, nor once it is undeployed.
   std::filesystem::path state_folder;
   std::filesystem::path log_file;  // for the app's output, shared by its versions; its folder exists
+  // Gives a new name beside those folders, for files that versions share. Whoever makes them removes them.
+  std::function<std::filesystem::path()> scratch_path;
   AppSettings settings;
   vm::TenantId tenant = vm::TenantId::system;
   // Says that the version cannot go on: it is stopped and, with `restart`, started again after a growing pause. One

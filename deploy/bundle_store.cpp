@@ -31,6 +31,18 @@ std::vector<StoredBundle> bundles_in(const fs::path& folder) {
   return bundles;
 }
 
+// Gives up at a fault, as the next start tries again.
+void remove_tree(const fs::path& path, const std::stop_token& stop) {
+  std::error_code fault;
+  if (fs::is_directory(fs::symlink_status(path, fault))) {
+    for (fs::directory_iterator entry{path, fault}; entry != fs::directory_iterator{}; entry.increment(fault)) {
+      if (stop.stop_requested()) return;
+      remove_tree(*entry, stop);
+    }
+  }
+  fs::remove(path, fault);
+}
+
 }  // namespace
 
 StoredBundle StoredBundle::at(const fs::path& file, std::uint64_t number) {
@@ -43,8 +55,7 @@ BundleStore::BundleStore(const fs::path& data_dir) : root_{fs::absolute(data_dir
     if (fs::create_directories(root_)) fs::permissions(root_, fs::perms::others_all, fs::perm_options::remove);
     lock();
     check_format();
-    fs::remove_all(work_);
-    fs::create_directory(work_);
+    empty_work_folder();
     fs::create_directory(logs_);
     if (fs::create_directory(apps_)) sync_folder(root_);
   } catch (const fs::filesystem_error& error) {
@@ -78,6 +89,23 @@ void BundleStore::check_format() {
         fmt::format("data_dir {} has format {:?}, and this release reads format {}. Run the release that wrote it.",
                     root_.string(), found, store_format)};
   }
+}
+
+// Removing what a thousand apps have left takes longer than starting them, so a start waits for it only if the disk may
+// not hold their files twice.
+void BundleStore::empty_work_folder() {
+  if (const fs::space_info disk = fs::space(root_); disk.available < disk.capacity / 10) {
+    fs::remove_all(work_);
+    fs::remove_all(discarded_);
+  } else if (fs::exists(work_) && !fs::is_empty(work_)) {
+    fs::create_directory(discarded_);
+    unsigned number = 1;
+    while (fs::exists(discarded_ / std::to_string(number))) ++number;
+    fs::rename(work_, discarded_ / std::to_string(number));
+  }
+  fs::create_directory(work_);
+  if (fs::exists(discarded_))
+    remover_ = std::jthread{[this](const std::stop_token& stop) { remove_tree(discarded_, stop); }};
 }
 
 std::vector<StoredApp> BundleStore::list() const {
@@ -116,7 +144,7 @@ std::vector<StoredBundle> BundleStore::commit(const std::string& name, std::uint
     throw;
   }
   while (bundles.size() > history + 1) {
-    fs::remove(bundles.front().file, ignored);
+    remove_without_waiting(bundles.front().file);
     bundles.erase(bundles.begin());
   }
   return bundles;

@@ -8,6 +8,7 @@
 //   tags/NAME/TAG        a bundle that was deployed with a tag; it outlives the app
 //   logs/NAME.log        an app's output; it outlives the app
 //   work/                uploads and unpacked versions; emptied at each start
+//   discarded/           what work/ held at a start, while it is being removed
 //
 // Every change takes effect with one rename or unlink, so a crash leaves an app at its old version or its new one.
 #pragma once
@@ -18,6 +19,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "deploy/files.h"
@@ -71,14 +73,17 @@ class BundleStore {
  private:
   void lock();
   void check_format();
+  void empty_work_folder();
 
   const std::filesystem::path root_;
   const std::filesystem::path apps_ = root_ / "apps";
   const std::filesystem::path tags_ = root_ / "tags";
   const std::filesystem::path logs_ = root_ / "logs";
   const std::filesystem::path work_ = root_ / "work";
+  const std::filesystem::path discarded_ = root_ / "discarded";
   std::optional<OpenFile> lock_;
   std::atomic<std::uint64_t> scratch_paths_ = 0;
+  std::jthread remover_;
 };
 
 }  // namespace insula

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
+#include <future>
 #include <thread>
 #include <utility>
 
@@ -57,6 +58,7 @@ Deployer::Upload Deployer::Upload::of_file(const fs::path& file) {
 Deployer::Deployer(Settings settings, BundleStore& store, AppHost& host)
     : store_{store},
       host_{host},
+      libraries_{[&store] { return store.scratch_path("library"); }},
       unloads_pending_{std::make_shared<std::atomic<std::uint64_t>>()},
       settings_{std::move(settings)} {
   for (const auto& [name, bundles, is_stopped] : store.list()) {
@@ -127,7 +129,10 @@ Deployer::Deployed Deployer::replace(const std::string& name, const Upload& uplo
   const ScratchPath file{store_.scratch_path("upload")};
   receive(upload, file.path());
   const StoredBundle bundle = StoredBundle::at(file.path(), change.app().last_number + 1);
+  // The disk works while the version starts.
+  std::future<void> synced = std::async([&] { OpenFile{file.path(), O_RDONLY}.sync(); });
   put_in_service(change, bundle, [&] {
+    synced.get();
     if (!upload.tag.empty()) store_.tag(name, upload.tag, bundle.file);
     return store_.commit(name, bundle.number, bundle.file, bundle_limits().history);
   });
@@ -191,7 +196,11 @@ AppStatus Deployer::start(const std::string& name) {
 void Deployer::put_in_service(const Change& change, const StoredBundle& bundle, const Record& record) {
   const VersionPtr version = naming_disk_faults([&] { return unpack(change.name(), bundle); });
   const bool restarts = version->spec.settings.redeploy.strategy == RedeployStrategy::restart;
-  if (!restarts || app(change.name()).serving() == nullptr) return take_over(change, version, record);
+  Lock lock{mutex_};
+  const VersionPtr outgoing = restarts ? change.app().serving : nullptr;
+  const std::shared_ptr<const void> warm_libraries = outgoing ? outgoing->hosted->keep_libraries() : nullptr;
+  lock.unlock();
+  if (!outgoing) return take_over(change, version, record);
 
   host_.hold(change.name());
   stop_all_versions(change.app());
@@ -242,10 +251,11 @@ Deployer::VersionPtr Deployer::unpack(const std::string& name, const StoredBundl
     const VersionPtr collapsed = weak.lock();
     if (collapsed && collapsed->state <= VersionState::serving) note_collapse(collapsed, reason, restart);
   };
+  version->spec.scratch_path = [&store = store_] { return store.scratch_path("shared"); };
   version->bundle_size = bundle.size;
   version->deployed_at = bundle.deployed_at;
   fs::create_directories(version->spec.temp_folder);
-  unpack_bundle(bundle.file, version->spec.folder, bundle_limits(), libraries_);
+  version->libraries = unpack_bundle(bundle.file, version->spec.folder, bundle_limits(), libraries_);
   return version;
 }
 
@@ -369,6 +379,7 @@ void Deployer::stop_version(const VersionPtr& version) {
 
 void Deployer::unload(const VersionPtr& version) {
   version->files.reset();
+  version->libraries.clear();
   ++*unloads_pending_;
   version->move_to(VersionState::unloading);
   host_.retire_tenant(version->spec.tenant, [version, pending = unloads_pending_] {

@@ -36,8 +36,9 @@ struct Deployer::Version {
   std::atomic<VersionState> state = VersionState::starting;
   std::chrono::steady_clock::time_point began = std::chrono::steady_clock::now();
   std::optional<Collapse> collapse;  // under the deployer's mutex
-  // These two belong to the thread that is moving the version on.
+  // These three belong to the thread that is moving the version on.
   std::optional<ScratchPath> files;
+  std::vector<UnpackedLibraries::Claim> libraries;
   std::unique_ptr<HostedApp> hosted;
   std::shared_mutex inspection;  // shared by inspect(), and taken to stop the version
 };

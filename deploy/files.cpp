@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <thread>
+
 namespace insula {
 
 OpenFile::OpenFile(std::filesystem::path path, int flags, mode_t mode)
@@ -39,6 +41,17 @@ void write_durably(const std::filesystem::path& file, std::string_view contents,
   out.sync();
   std::filesystem::rename(partial.path(), file);
   sync_folder(file.parent_path());
+}
+
+void remove_without_waiting(const std::filesystem::path& file) {
+  const int last_user = ::open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  ::unlink(file.c_str());
+  if (last_user < 0) return;
+  try {
+    std::thread{::close, last_user}.detach();
+  } catch (const std::system_error&) {
+    ::close(last_user);
+  }
 }
 
 ScratchPath::~ScratchPath() {

@@ -32,6 +32,9 @@ void sync_folder(const std::filesystem::path& folder);
 // After a crash, `file` is either as it was or whole.
 void write_durably(const std::filesystem::path& file, std::string_view contents, mode_t mode);
 
+// The name is gone on return. The blocks, which can take a disk milliseconds to free, follow. Does not throw.
+void remove_without_waiting(const std::filesystem::path& file);
+
 // Removes its file or folder, with all that is in it, when it is destroyed.
 class ScratchPath {
  public:

@@ -89,16 +89,25 @@ bool jar_names_java_ee(const loaders::Source& jar, descriptor::InflationBudget& 
   });
 }
 
-// The tool tells what a file is by its name.
-std::string digest_of_file(const fs::path& file) {
+struct FileDigest {
+  std::string text;
+};
+
+FileDigest digest_of_contents(const fs::path& file) {
   ContentDigest digest;
-  digest.add(fmt::format("{}/{}/", recipe, file.filename().native()));
   std::ifstream in{file, std::ios::binary};
   std::vector<char> buffer(kib(64).count);
   while (in.read(buffer.data(), std::ssize(buffer)).gcount() > 0) {
     digest.add({buffer.data(), static_cast<std::size_t>(in.gcount())});
   }
-  return digest.finish();
+  return {digest.finish()};
+}
+
+// The tool tells what a file is by its name. A jar is read only by the first of the versions that share it.
+std::string digest_of_file(const fs::path& file, const loaders::Source* jar) {
+  const auto read = [&] { return digest_of_contents(file); };
+  const std::string contents = jar != nullptr ? jar->fact<FileDigest>(read)->text : read().text;
+  return ContentDigest{}.add(fmt::format("{}/{}/{}", recipe, file.filename().native(), contents)).finish();
 }
 
 // A jar is linked, so that versions share it. An app may write to its other files.
@@ -172,10 +181,11 @@ JavaxConverter::Outcome JavaxConverter::convert(const fs::path& folder, Duration
   for (const std::string& name : root->names()) {
     const fs::path file = folder / name;
     if (!is_library(name) && !names_java_ee(name) && !names_java_ee(root->read_if_small(name).value_or(""))) continue;
-    const std::string& digest = digests[name] = digest_of_file(file);
+    const auto jar = is_library(name) ? loaders::open_jar(file, name) : nullptr;
+    const std::string& digest = digests[name] = digest_of_file(file, jar.get());
     const fs::path input = staging.path() / "in" / digest;
     if (fs::exists(cache_ / digest) || fs::exists(input)) continue;
-    if (is_library(name) && !jar_names_java_ee(*loaders::open_jar(file, name), budget)) {
+    if (jar && !jar_names_java_ee(*jar, budget)) {
       fs::create_directory(cache_ / digest);
       continue;
     }

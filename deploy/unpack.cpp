@@ -115,7 +115,7 @@ class Unpacker {
                       "Upload a whole WAR or JAR as the request's body, as curl -T does."};
   }
 
-  void run() {
+  std::vector<UnpackedLibraries::Claim> run() && {
     std::vector<BundleEntry> entries = list();
     lay_out_as_war(entries);
     fs::create_directory(root_);
@@ -132,6 +132,7 @@ class Unpacker {
         refuse_entry(entry.name, "uses one name for both a file and a folder", rebuild_remedy);
       }
     }
+    return std::move(claims_);
   }
 
  private:
@@ -209,12 +210,14 @@ class Unpacker {
     packed.add(fmt::format("{} bytes by method {}:", entry.size, entry.method));
     read(entry, ZIP_FL_COMPRESSED, [&](std::string_view bytes) { packed.add(bytes); });
     const std::string packed_digest = packed.finish();
-    if (libraries_.link(packed_digest, file)) return;
-    ContentDigest contents;
     fs::remove(file);
-    write(entry, file, &contents);
-    if (const std::string digest = contents.finish(); !libraries_.link(digest, file)) libraries_.add(digest, file);
-    libraries_.add(packed_digest, file);
+    UnpackedLibraries::Claim claim = libraries_.link(packed_digest, file);
+    if (!claim) {
+      ContentDigest contents;
+      write(entry, file, &contents);
+      claim = libraries_.add(packed_digest, contents.finish(), file);
+    }
+    claims_.push_back(std::move(claim));
   }
 
   void write(const BundleEntry& entry, const fs::path& file, ContentDigest* digest) {
@@ -248,6 +251,7 @@ class Unpacker {
   const fs::path root_;
   const BundleLimits& limits_;
   UnpackedLibraries& libraries_;
+  std::vector<UnpackedLibraries::Claim> claims_;
   std::unique_ptr<zip_t, decltype(&zip_discard)> archive_{nullptr, zip_discard};
   std::vector<char> buffer_ = std::vector<char>(kib(64).count);
   fs::path last_folder_;
@@ -256,9 +260,9 @@ class Unpacker {
 
 }  // namespace
 
-void unpack_bundle(const fs::path& bundle, const fs::path& into, const BundleLimits& limits,
-                   UnpackedLibraries& libraries) {
-  Unpacker{bundle, into, limits, libraries}.run();
+std::vector<UnpackedLibraries::Claim> unpack_bundle(const fs::path& bundle, const fs::path& into,
+                                                    const BundleLimits& limits, UnpackedLibraries& libraries) {
+  return Unpacker{bundle, into, limits, libraries}.run();
 }
 
 }  // namespace insula

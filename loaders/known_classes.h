@@ -1,9 +1,10 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <memory>
 #include <mutex>
 #include <string>
-#include <unordered_map>
+#include <vector>
 
 namespace insula::loaders {
 
@@ -24,9 +25,14 @@ class KnownClasses {
     images_[file] = image;
   }
 
+  void keep_all(std::vector<Image>& kept) const {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [file, image] : images_) kept.push_back(image.lock());
+  }
+
  private:
   mutable std::mutex mutex_;
-  mutable std::unordered_map<std::string, Image::weak_type> images_;
+  mutable boost::unordered_flat_map<std::string, Image::weak_type, std::hash<std::string>> images_;
 };
 
 }  // namespace insula::loaders

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 
 #include "insula/vm.h"
 #include "loaders/handle_table.h"
@@ -15,11 +16,24 @@ struct Index {
     for (const auto& each : path.sources()) {
       known.push_back(each->is_jar() ? each->fact<KnownClasses>([] { return KnownClasses(); }) : nullptr);
     }
+    if (!starts_with_folder()) return;
+    for (const std::string& name : path.sources().front()->names()) folder_packages.emplace(package_of(name));
+  }
+
+  static std::string_view package_of(std::string_view file) { return file.substr(0, file.rfind('/') + 1); }
+  bool starts_with_folder() const { return !path.sources().empty() && !path.sources().front()->is_jar(); }
+
+  // A look into the folder is a system call, which a class of a jar is spared unless the folder began with its package.
+  std::optional<std::size_t> find_class(const std::string& file) const {
+    if (!starts_with_folder() || folder_packages.contains(package_of(file))) return path.find(file);
+    if (const auto jar = path.find(file, 1)) return jar;
+    return path.sources().front()->resolve(file) ? std::optional<std::size_t>(0) : std::nullopt;
   }
 
   ClassPath path;
   Delegation delegation;
   std::vector<std::shared_ptr<const KnownClasses>> known;  // null for a folder, whose files may change
+  std::set<std::string, std::less<>> folder_packages;
 };
 
 jni::HandleTable<const Index>& open_indexes() { return jni::HandleTable<const Index>::instance(); }
@@ -34,6 +48,12 @@ jboolean native_asks_parent_first(JNIEnv* env, jclass, jlong id, jstring name) {
 jint native_find(JNIEnv* env, jclass, jlong id, jstring name, jint from) {
   const auto index = open_indexes().find(id);
   const auto source = index ? index->path.find(jni::to_utf8(env, name), from) : std::nullopt;
+  return source ? static_cast<jint>(*source) : -1;
+}
+
+jint native_find_class_file(JNIEnv* env, jclass, jlong id, jstring file) {
+  const auto index = open_indexes().find(id);
+  const auto source = index ? index->find_class(jni::to_utf8(env, file)) : std::nullopt;
   return source ? static_cast<jint>(*source) : -1;
 }
 
@@ -90,6 +110,7 @@ jni::Global bind_loader_class(JNIEnv* env) {
       {jni::native("isOpen", "(J)Z", native_is_open),
        jni::native("asksParentFirst", "(JLjava/lang/String;)Z", native_asks_parent_first),
        jni::native("find", "(JLjava/lang/String;I)I", native_find),
+       jni::native("findClassFile", "(JLjava/lang/String;)I", native_find_class_file),
        jni::native("resolve", "(JILjava/lang/String;)Ljava/lang/String;", native_resolve),
        jni::native("read", "(JILjava/lang/String;)[B", native_read),
        jni::native("hasFile", "(JILjava/lang/String;Ljava/lang/String;)Z", native_has_file),
@@ -132,6 +153,16 @@ jclass Loader::load_class(JNIEnv* env, const std::string& name) const {
   jobject type = env->CallObjectMethod(object(), load, jni::new_string(env, name));
   jni::check(env);
   return static_cast<jclass>(type);
+}
+
+std::shared_ptr<const void> Loader::keep_jars() const {
+  const auto index = open_indexes().find(id_);
+  if (!index) return nullptr;
+  std::vector<std::shared_ptr<const void>> kept{index};
+  for (const auto& classes : index->known) {
+    if (classes) classes->keep_all(kept);
+  }
+  return std::make_shared<decltype(kept)>(std::move(kept));
 }
 
 void Loader::close(JNIEnv* env) {

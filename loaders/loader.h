@@ -25,6 +25,9 @@ class Loader {
   // A local reference to the class `name` ("a.b.C"). Throws jni::JavaError.
   jclass load_class(JNIEnv* env, const std::string& name) const;
 
+  // While the result is held, its jars stay open, and their classes stay parsed, verified and compiled.
+  std::shared_ptr<const void> keep_jars() const;
+
   // Lets go of the Java object and of the jars. Whoever still holds the loader finds nothing new through it.
   void close(JNIEnv* env);
 

@@ -43,9 +43,10 @@ class ServletApp {
   virtual SessionCensus sessions(JNIEnv* env) = 0;
   virtual std::size_t expire_sessions(JNIEnv* env, Duration idle) = 0;
 
-  // These two come from any thread, and run no Java.
+  // These three come from any thread, and run no Java.
   virtual std::shared_ptr<const Reply> ready_reply(const Exchange& exchange) const = 0;  // null if it needs a worker
   virtual bool holds_session_of(const Exchange& exchange) const = 0;
+  virtual std::shared_ptr<const void> keep_libraries() const = 0;  // as HostedApp's
 
   // Destroys what start() made and deletes every global reference into the app. Requests that outlasted the drain time
   // may still be inside service(), with their connections closed.

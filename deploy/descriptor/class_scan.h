@@ -1,8 +1,8 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "deploy/descriptor/survey.h"
@@ -28,6 +28,9 @@ class ClassScan {
     bool is_own;
   };
 
+  template <class Value>
+  using ByName = boost::unordered_flat_map<std::string_view, Value, std::hash<std::string_view>>;
+
   Names annotated_with(const std::string& annotation) const;
   const ClassSummary* find_or_inherit(std::string_view name);
   void link_subtypes();
@@ -35,8 +38,8 @@ class ClassScan {
   const loaders::ClassPath& inherited_;
   std::deque<ClassSummary> inherited_summaries_;
   // The views are of the summaries.
-  std::unordered_map<std::string_view, Known> classes_;
-  std::unordered_map<std::string_view, std::vector<std::string_view>> subtypes_;  // direct ones; filled on first use
+  ByName<Known> classes_;
+  ByName<std::vector<std::string_view>> subtypes_;  // direct ones; filled on first use
 };
 
 }  // namespace insula::descriptor

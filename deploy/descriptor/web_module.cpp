@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
-#include <fstream>
 #include <limits>
 #include <span>
 #include <sstream>
@@ -14,6 +13,7 @@
 #include "deploy/descriptor/environment.h"
 #include "deploy/descriptor/fragment_conflicts.h"
 #include "deploy/descriptor/fragment_order.h"
+#include "deploy/descriptor/jar_resources.h"
 #include "deploy/descriptor/purpose.h"
 #include "deploy/descriptor/web_xml.h"
 
@@ -59,7 +59,7 @@ class ModuleAssembler {
     InflationBudget unlimited(std::numeric_limits<std::uint64_t>::max());
     const Surveys shared = survey(surroundings_.shared, unlimited);
     find_initializers(shared);
-    for (const std::size_t at : jars_) extract_resources(source(at), *contents_.surveys[at]);
+    for (const std::size_t at : jars_) add_resources(source(at), *contents_.surveys[at]);
     check_has_purpose(module_, contents_);
     if (may_use_websocket(contents_, shared)) {
       for (const auto& jar : surroundings_.websocket_client.sources()) module_.class_path.add(jar);
@@ -135,31 +135,12 @@ class ModuleAssembler {
     for (const std::size_t at : jars_) search(source(at));
   }
 
-  // The app's own file wins, then that of the first jar (Servlet 6.1, 4.6).
-  void extract_resources(const loaders::Source& jar, const Survey& found) {
-    constexpr std::string_view prefix = "META-INF/resources/";
-    for (const std::string& name : found.resources) {
-      const fs::path relative = fs::path(name.substr(prefix.size())).lexically_normal();
-      if (relative.is_absolute() || relative.empty() || *relative.begin() == "..") {
-        throw DeployError(DeployError::Kind::bad_bundle,
-                          fmt::format("{} in {} leads outside the app", name, jar.label()),
-                          "Remove that entry from the jar.");
-      }
-      const std::string text = relative;
-      if (text.starts_with("WEB-INF/classes/") || text.starts_with("WEB-INF/lib/") || text == "WEB-INF/web.xml")
-        continue;
-
-      // It cannot be made if the app has a file where the jar has a folder, and then it is shadowed too.
-      const fs::path target = folder_ / relative;
-      std::error_code error;
-      fs::create_directories(target.parent_path(), error);
-      if (error == std::errc::not_a_directory || error == std::errc::file_exists || fs::exists(target, error)) continue;
-      if (!(std::ofstream(target, std::ios::binary) << budget_.read(jar, name).value_or("") << std::flush)) {
-        throw DeployError(DeployError::Kind::storage, fmt::format("{} in {} cannot be unpacked", name, jar.label()),
-                          "Check that data_dir has free space.");
-      }
-      contents_.files.push_back(text);
-    }
+  void add_resources(const loaders::Source& jar, const Survey& found) {
+    if (found.resources.empty()) return;
+    const auto resources =
+        jar.fact<JarResources>([&] { return JarResources(surroundings_.scratch_path(), jar, found, budget_); });
+    module_.resource_folders.push_back(resources->folder());
+    contents_.files.insert(contents_.files.end(), resources->files().begin(), resources->files().end());
   }
 
   fs::path folder_;

@@ -24,6 +24,8 @@ struct WebModule {
   std::vector<Initializer> initializers;
   std::optional<Names> ordered_jars;  // their file names, if anything asks for an order
   JndiEntries environment;
+  // What its jars have in META-INF/resources, in falling precedence. They last as long as the class path's jars.
+  std::vector<std::filesystem::path> resource_folders;
 };
 
 // What an app is deployed into.
@@ -34,11 +36,11 @@ struct Surroundings {
   loaders::ClassPath websocket_client;
   Bytes max_inflated;
   JndiEntries jndi;
-  std::function<void()> convert_from_javax;  // rewrites the app's folder
+  std::function<void()> convert_from_javax;             // rewrites the app's folder
+  std::function<std::filesystem::path()> scratch_path;  // as in AppVersion
 };
 
-// Reads the unpacked WAR in `folder`, and adds to it the files in its jars' META-INF/resources that it lacks, so that
-// every resource of the app is a plain file. Throws DeployError.
+// Reads the unpacked WAR in `folder`. Throws DeployError.
 WebModule assemble_module(const std::filesystem::path& folder, const Surroundings& surroundings);
 
 }  // namespace insula::descriptor

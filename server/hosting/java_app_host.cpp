@@ -23,6 +23,7 @@ class RoutedVersion final : public HostedApp {
   SessionCensus sessions() override { return running_->sessions(); }
   std::size_t expire_sessions(Duration idle) override { return running_->expire_sessions(idle); }
   void apply_limits(const AppLimits& limits) override { running_->apply_limits(limits); }
+  std::shared_ptr<const void> keep_libraries() override { return running_->keep_libraries(); }
   std::string thread_dump() override { return vm::tenant_thread_dump(running_->version().tenant); }
 
  private:

@@ -33,6 +33,7 @@ class RunningVersion final : public Router::Destination,
   bool wait_until_idle(Deadline deadline);
   void stop();
   void apply_limits(const AppLimits& limits);
+  std::shared_ptr<const void> keep_libraries() const { return app_->keep_libraries(); }
 
   const AppVersion& version() const { return version_; }
 

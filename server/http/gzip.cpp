@@ -40,6 +40,10 @@ bool accepts_gzip(std::string_view request_fields) {
   });
 }
 
+bool has_validator(std::string_view fields) {
+  return find_field(fields, "ETag") || find_field(fields, "Last-Modified");
+}
+
 std::string fields_for_coding(std::string_view fields, bool is_compressed) {
   std::string coded{fields};
   if (is_compressed) {
@@ -52,14 +56,12 @@ std::string fields_for_coding(std::string_view fields, bool is_compressed) {
   return coded;
 }
 
-GzipStream::GzipStream(std::optional<std::uint64_t> declared_length)
-    : stream_{std::make_unique<z_stream>()}, remaining_{declared_length} {
-  if (deflateInit2(stream_.get(), gzip_level, Z_DEFLATED, gzip_window, gzip_memory_level, Z_DEFAULT_STRATEGY) != Z_OK) {
-    throw std::bad_alloc{};
-  }
-}
+GzipStream::GzipStream(std::optional<std::uint64_t> declared_length, GzipCache* cache)
+    : cache_{cache}, remaining_{declared_length} {}
 
-GzipStream::~GzipStream() { deflateEnd(stream_.get()); }
+GzipStream::~GzipStream() {
+  if (stream_) deflateEnd(stream_.get());
+}
 
 std::string_view GzipStream::compress(std::string_view bytes, bool is_last) {
   output_.clear();
@@ -68,7 +70,26 @@ std::string_view GzipStream::compress(std::string_view bytes, bool is_last) {
     *remaining_ -= bytes.size();
   }
   if (is_finished_ || (bytes.empty() && !is_last)) return {};
-  is_finished_ = is_last && !is_short();
+  is_finished_ = remaining_ ? !is_short() : is_last;
+  if (cache_ == nullptr || stream_ || !is_finished_ || bytes.size() > GzipCache::max_body.count) {
+    deflate_to_output(bytes);
+    return output_;
+  }
+  cached_ = cache_->get(bytes, [&] {
+    deflate_to_output(bytes);
+    return output_;
+  });
+  return *cached_;
+}
+
+void GzipStream::deflate_to_output(std::string_view bytes) {
+  if (!stream_) {
+    stream_ = std::make_unique<z_stream>();
+    if (deflateInit2(stream_.get(), gzip_level, Z_DEFLATED, gzip_window, gzip_memory_level, Z_DEFAULT_STRATEGY) !=
+        Z_OK) {
+      throw std::bad_alloc{};
+    }
+  }
   stream_->next_in = reinterpret_cast<const Bytef*>(bytes.data());
   stream_->avail_in = bytes.size();
   std::array<char, 16 << 10> piece;
@@ -78,7 +99,6 @@ std::string_view GzipStream::compress(std::string_view bytes, bool is_last) {
     deflate(stream_.get(), is_finished_ ? Z_FINISH : Z_SYNC_FLUSH);
     output_.append(piece.data(), piece.size() - stream_->avail_out);
   } while (stream_->avail_out == 0);
-  return output_;
 }
 
 }  // namespace insula

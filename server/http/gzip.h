@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "config/settings.h"
+#include "server/http/gzip_cache.h"
 
 struct z_stream_s;
 
@@ -17,13 +18,16 @@ namespace insula {
 bool is_compressible(const GzipSettings& settings, unsigned status, std::string_view fields,
                      std::optional<std::uint64_t> length);
 bool accepts_gzip(std::string_view request_fields);
+// Whether the same body is likely to be sent again, as a file's is.
+bool has_validator(std::string_view fields);
 // The fields of a compressible response, as it is sent with or without compression.
 std::string fields_for_coding(std::string_view fields, bool is_compressed);
 
 // One body. Bytes past the declared length, or after the last ones, are dropped.
 class GzipStream {
  public:
-  explicit GzipStream(std::optional<std::uint64_t> declared_length);
+  // With a `cache`, a body that is given in one piece is compressed only once.
+  GzipStream(std::optional<std::uint64_t> declared_length, GzipCache* cache);
   ~GzipStream();
 
   // The client can decode all that was given so far. The result lasts until the next call.
@@ -32,7 +36,11 @@ class GzipStream {
   bool is_short() const { return remaining_ > 0U; }
 
  private:
-  const std::unique_ptr<z_stream_s> stream_;
+  void deflate_to_output(std::string_view bytes);
+
+  GzipCache* const cache_;
+  GzipCache::Compressed cached_;
+  std::unique_ptr<z_stream_s> stream_;  // made on first use
   std::optional<std::uint64_t> remaining_;
   std::string output_;
   bool is_finished_ = false;

@@ -1,8 +1,6 @@
 // The bytes of an exchange: the request's body in, the response out.
 #include <unistd.h>
 
-#include <array>
-
 #include "server/http/connection.h"
 #include "server/http/fields.h"
 #include "server/http/http_exchange.h"
@@ -118,9 +116,11 @@ void HttpExchange::begin_response(unsigned status, std::string_view fields, std:
   std::string coded_fields;
   gzip_.reset();
   if (is_compressible(connection_->server().settings.gzip, status, fields, length)) {
-    if (accepts_gzip(head_.fields()))
-      gzip_ = std::make_unique<GzipStream>(client.wants_head_only ? std::nullopt : length);
-    if (gzip_) length.reset();
+    if (accepts_gzip(head_.fields())) {
+      GzipCache* const cache = has_validator(fields) ? &connection_->server().gzip_cache : nullptr;
+      gzip_ = std::make_unique<GzipStream>(client.wants_head_only ? std::nullopt : length, cache);
+      length.reset();
+    }
     fields = coded_fields = fields_for_coding(fields, gzip_ != nullptr);
   }
   response_.emplace(client, status, fields, length);
@@ -170,7 +170,8 @@ void HttpExchange::send_file(int file, std::uint64_t offset, std::uint64_t lengt
 }
 
 void HttpExchange::send_file_compressed(int file, std::uint64_t offset, std::uint64_t length) {
-  std::array<char, 32 << 10> piece;
+  // A file that the cache may hold goes in one piece.
+  std::string piece(length <= GzipCache::max_body.count ? length : kib(32).count, '\0');
   for (const std::uint64_t end = offset + length; offset < end;) {
     const ssize_t size = ::pread(file, piece.data(), std::min(piece.size(), end - offset), static_cast<off_t>(offset));
     if (size <= 0) throw ExchangeError{ExchangeError::Kind::closed, "the file shrank while it was being sent"};

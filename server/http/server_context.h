@@ -9,6 +9,7 @@
 #include "config/settings.h"
 #include "server/http/access_log.h"
 #include "server/http/dispatcher.h"
+#include "server/http/gzip_cache.h"
 
 namespace insula {
 
@@ -34,6 +35,7 @@ class ConnectionsByClient {
 struct ServerContext {
   HttpSettings settings;
   std::optional<AccessLog> access_log;
+  mutable GzipCache gzip_cache;
   Dispatcher* dispatcher = nullptr;
   std::atomic<bool> stopping = false;
   std::atomic<unsigned> open_connections = 0;

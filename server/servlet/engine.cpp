@@ -62,6 +62,7 @@ class JavaServletEngine final : public ServletEngine {
   std::unique_ptr<ServletApp> create_app(const AppVersion& version, AppWorkers& workers) override {
     descriptor::Surroundings surroundings = surroundings_;
     surroundings.jndi = version.settings.jndi;
+    surroundings.scratch_path = version.scratch_path;
     surroundings.convert_from_javax = [&] { convert(version); };
     return servlet::make_web_app(web_app_, shared_, version, descriptor::assemble_module(version.folder, surroundings),
                                  workers);

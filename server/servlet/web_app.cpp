@@ -147,6 +147,8 @@ class WebApp final : public ServletApp {
 
   bool holds_session_of(const Exchange& exchange) const override { return tasks_->session_ids.has_one_of(exchange); }
 
+  std::shared_ptr<const void> keep_libraries() const override { return loader_->keep_jars(); }
+
   void stop(JNIEnv* env) override {
     call(env, java_.stop);
     tasks_->close();
@@ -166,9 +168,11 @@ class WebApp final : public ServletApp {
 
     loader_.emplace(env, fmt::format("{}#{}", version_.name, version_.number), module.class_path,
                     delegation_for(version_.settings), &parent_);
+    std::vector<std::string> web_folders{version_.folder};
+    web_folders.insert(web_folders.end(), module.resource_folders.begin(), module.resource_folders.end());
     jobject app =
         env->NewObject(java_.type.as_class(), java_.constructor, tasks_handle_, jni::new_string(env, version_.name),
-                       jni::new_string(env, version_.context_path), jni::new_string(env, version_.folder.native()),
+                       jni::new_string(env, version_.context_path), jni::new_strings(env, web_folders),
                        jni::new_string(env, version_.temp_folder.native()), loader_->object());
     jni::check(env);
     jobject declarations = env->CallObjectMethod(app, java_.declarations);
@@ -234,7 +238,7 @@ class WebApp final : public ServletApp {
 WebAppClass::WebAppClass(JNIEnv* env, const loaders::Loader& engine)
     : type(env, engine.load_class(env, "insula.servlet.WebApp")),
       constructor(jni::method(env, type.as_class(), "<init>",
-                              "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;"
+                              "(JLjava/lang/String;Ljava/lang/String;[Ljava/lang/String;Ljava/lang/String;"
                               "Ljava/lang/ClassLoader;)V")),
       declarations(jni::method(env, type.as_class(), "declarations", "()Ljava/lang/Object;")),
       start(jni::method(env, type.as_class(), "start", "()Ljava/lang/String;")),

@@ -57,6 +57,18 @@ TEST_F(Store, ReadsFormatOneAsAnyCrashLeavesIt) {
   EXPECT_TRUE(std::filesystem::is_empty(root_ / "work"));
 }
 
+TEST_F(Store, WhatEarlierRunsLeftIsRemovedWithoutFollowingLinks) {
+  put("format", "1\n");
+  put("kept/file", "kept");
+  put("discarded/1/shop-1/app/index.html", "from a run that ended before it had removed this");
+  put("work/shop-1/app/index.html", "from the last run");
+  std::filesystem::create_directory_symlink(root_ / "kept", root_ / "work/shop-1/link");
+  const BundleStore store{root_};
+  EXPECT_TRUE(std::filesystem::is_empty(root_ / "work"));
+  while (std::filesystem::exists(root_ / "discarded")) std::this_thread::yield();
+  EXPECT_EQ(contents_of(root_ / "kept/file"), "kept");
+}
+
 TEST_F(Store, ASecondDaemonIsRefusedAndDisturbsNothing) {
   const BundleStore first{root_};
   put("work/upload-1", "in progress");

@@ -33,7 +33,8 @@ class Unpack : public testing::Test {
 
   const ScratchPath folder_ = temporary_folder();
   const Entries war_{{"WEB-INF/web.xml", "<web-app/>"}, {"caf\u00e9/index.html", std::string(200'000, 'x')}};
-  UnpackedLibraries libraries_;
+  int scratch_paths_ = 0;
+  UnpackedLibraries libraries_{[this] { return folder_.path() / ("library-" + std::to_string(++scratch_paths_)); }};
   BundleLimits limits_;
 };
 
@@ -123,9 +124,10 @@ TEST_F(Unpack, AJarServesItsResourcesAndKeepsThemOnItsClassPath) {
 }
 
 TEST_F(Unpack, EqualJarsAreOneFileUnlessSomebodyWritesToIt) {
+  std::map<std::string, std::vector<UnpackedLibraries::Claim>> claims;
   const auto jar_of = [&](const std::string& app, const std::string& contents) {
     std::ofstream{folder_.path() / "in"} << zip_of({{"WEB-INF/lib/a.jar", contents}});
-    unpack_bundle(folder_.path() / "in", folder_.path() / app, limits_, libraries_);
+    claims[app] = unpack_bundle(folder_.path() / "in", folder_.path() / app, limits_, libraries_);
     EXPECT_EQ(contents_of(folder_.path() / app / "WEB-INF/lib/a.jar"), contents);
     return folder_.path() / app / "WEB-INF/lib/a.jar";
   };
@@ -134,11 +136,15 @@ TEST_F(Unpack, EqualJarsAreOneFileUnlessSomebodyWritesToIt) {
   EXPECT_TRUE(equivalent(first, second));
   EXPECT_FALSE(equivalent(first, jar_of("other", "else")));
   remove(first);
+  claims.erase("first");
   EXPECT_TRUE(equivalent(second, jar_of("third", "same")));
 
   permissions(second, std::filesystem::perms::owner_all);
   std::ofstream{second} << "vandalized";
   EXPECT_FALSE(equivalent(second, jar_of("fourth", "same")));
+
+  claims.clear();
+  EXPECT_EQ(hard_link_count(folder_.path() / "fourth/WEB-INF/lib/a.jar"), 1);
 }
 
 }  // namespace

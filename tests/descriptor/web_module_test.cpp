@@ -34,6 +34,7 @@ class Module : public testing::Test {
       std::ofstream(folder_.path() / name) << bytes;
     }
     Surroundings surroundings{.max_inflated = max_inflated, .convert_from_javax = [&] { ++conversions_; }};
+    surroundings.scratch_path = [&] { return shared_.path() / std::to_string(++scratch_paths_); };
     surroundings.inherited.add_jars(API_FOLDER, "api");
     return assemble_module(folder_.path(), surroundings);
   }
@@ -49,6 +50,8 @@ class Module : public testing::Test {
   }
 
   ScratchPath folder_ = temporary_folder();
+  ScratchPath shared_ = temporary_folder();
+  int scratch_paths_ = 0;
   bool has_welcome_file_ = true;
   int conversions_ = 0;
 };
@@ -199,13 +202,19 @@ TEST_F(Module, JarsThatInflatePastTheLimitAreRefused) {
   EXPECT_THAT([&] { assemble(files, kib(512)); }, is_refused(DeployError::Kind::too_large, "WEB-INF/lib/a.jar"));
 }
 
-TEST_F(Module, ResourcesOfJarsFillTheGapsAndStayInside) {
-  assemble({{"own.txt", "own"},
-            library({{"META-INF/resources/own.txt", "jar"},
-                     {"META-INF/resources/own.txt/below", "jar"},
-                     {"META-INF/resources/js/a.js", "jar"}})});
-  EXPECT_EQ(contents_of(folder_.path() / "own.txt"), "own");
-  EXPECT_EQ(contents_of(folder_.path() / "js/a.js"), "jar");
+TEST_F(Module, ResourcesOfAJarAreUnpackedOnceAndGoWithIt) {
+  std::optional first = assemble({library({{"META-INF/resources/file", "jar"},
+                                           {"META-INF/resources/file/below", "jar"},
+                                           {"META-INF/resources/js/a.js", "jar"}})});
+  std::optional second = assemble({});
+  ASSERT_THAT(second->resource_folders, ElementsAre(first->resource_folders.at(0)));
+  first.reset();
+  EXPECT_EQ(contents_of(second->resource_folders[0] / "js/a.js"), "jar");
+  second.reset();
+  EXPECT_TRUE(std::filesystem::is_empty(shared_.path()));
+}
+
+TEST_F(Module, ResourcesOfJarsStayInside) {
   EXPECT_THAT(refusal_of({library({{"META-INF/resources/../../out.txt", ""}})}),
               is_refused(DeployError::Kind::bad_bundle, "out.txt in WEB-INF/lib/a.jar leads outside"));
 }

@@ -64,14 +64,15 @@ class Tls(unittest.TestCase):
 class Edge(unittest.TestCase):
     def test_gzip(self):
         daemon = Daemon(self, http={"gzip": {"enabled": True}}).start()
-        files = {"long.txt": PROSE, "short.txt": PROSE[:2000], "tiny.txt": b"hi", "image.png": PROSE}
+        files = {"long.txt": PROSE, "short.txt": PROSE[:2000], "tiny.txt": b"hi", "image.png": PROSE,
+                 "huge.txt": PROSE.ljust(3 << 20)}
         daemon.deploy("shop", probe_war("one", files))
 
         def fetch(name, body=None, **fields):
             fields = {"Accept-Encoding": "br, gzip;q=0.5", **{key.replace("_", "-"): v for key, v in fields.items()}}
             return request(daemon.port, "POST" if body else "GET", f"/shop/{name}", body, fields)
 
-        for name, body in [("long.txt", None), ("short.txt", None), ("short.txt", None), ("echo", PROSE)]:
+        for name, body in [("long.txt", None), ("short.txt", None)] * 2 + [("huge.txt", None), ("echo", PROSE)]:
             reply = fetch(name, body)
             self.assertEqual((reply.headers["Content-Encoding"], reply.headers["Vary"]), ("gzip", "Accept-Encoding"))
             self.assertTrue(gzip.decompress(reply.body) == (body or files[name]), name)

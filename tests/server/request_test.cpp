@@ -4,6 +4,7 @@
 #include <random>
 
 #include "server/admin/admin_token.h"
+#include "server/http/gzip.h"
 #include "server/http/request_parser.h"
 #include "server/http/request_path.h"
 
@@ -142,6 +143,28 @@ TEST(AdminToken, ComesAsABearerTokenOrABasicPassword) {
   for (const char* bad : {"", "Bearer", "Bearer s:cre", "Bearer s:crets", "s:cret", "Basic s:cret", "Basic czpjcmV0"}) {
     EXPECT_FALSE(carries_token(bad, "s:cret")) << bad;
   }
+}
+
+TEST(Gzip, ACacheKeepsTheBodiesThatWereUsedLast) {
+  GzipCache cache{kib(25)};
+  std::string compressed;
+  for (const char letter : std::string{"abacab"}) {
+    const auto result =
+        cache.get(std::string(10'000, letter), [&] { return std::string(1, (compressed += letter).back()); });
+    EXPECT_EQ(*result, std::string(1, letter));
+  }
+  EXPECT_EQ(compressed, "abcb");
+}
+
+TEST(Gzip, OnlyABodyInOnePieceComesFromTheCache) {
+  GzipCache cache;
+  cache.get("body", [] { return "cached"; });
+  EXPECT_EQ(GzipStream(4, &cache).compress("body", false), "cached");
+  EXPECT_EQ(GzipStream(std::nullopt, &cache).compress("body", true), "cached");
+  EXPECT_NE(GzipStream(5, &cache).compress("body", true), "cached");
+  GzipStream in_pieces{std::nullopt, &cache};
+  EXPECT_NE(in_pieces.compress("body", false), "cached");
+  EXPECT_NE(in_pieces.compress("body", true), "cached");
 }
 
 }  // namespace

@@ -36,3 +36,26 @@ class Javax(ExtrasTest):
         refusal = daemon.admin("PUT", "/apps/damaged", pack({"WEB-INF/lib/damaged.jar": damaged}))
         self.assertEqual(refusal.status // 100, 4)
         self.assertIn("cannot be converted to jakarta.servlet: damaged.jar", refusal.text)
+
+    def test_a_redeploy_keeps_what_was_made_of_the_libraries(self):
+        daemon = self.start_daemon(apps={"restarted": {"redeploy": {"strategy": "restart"}}})
+        built = built_entries()
+        library = pack({"extras/Lookup.class": for_javax(built["WEB-INF/classes/extras/Lookup.class"]),
+                        "META-INF/resources/note.txt": b"from the jar"})
+        war = pack({"WEB-INF/web.xml": built["WEB-INF/web.xml"], "WEB-INF/lib/old.jar": library})
+        work = daemon.home / "data/work"
+
+        def kept():
+            """The jar as it came, and the resources of the converted one. Were either made again, it would get a new name."""
+            return [*work.glob("library-*"), *work.glob("shared-*")]
+
+        for name in ("overlapped", "restarted"):
+            daemon.deploy(name, war)
+            first = kept()
+            self.assertEqual((first[0].read_bytes(), len(first)), (library, 2))
+            for version in (1, 2):
+                daemon.deploy(name, war)
+                self.await_log(f"{name} version {version} is unloaded")
+                self.assertEqual((kept(), daemon.get(f"/{name}/note.txt").text), (first, "from the jar"))
+            daemon.admin("DELETE", f"/apps/{name}")
+            self.assertEqual(list(work.iterdir()), [])

@@ -72,9 +72,34 @@ class ClassLoading(SharedDaemon):
         self.assertEqual([self.ask(app, "new", "other.Mark") for app in ("left", "right", "third")],
                          ["BBBB", "CCCC", "AAAA"])
 
+    def test_a_class_that_is_written_after_the_start_is_found(self):
+        (name, data), = mark("late", "late/Mark").items()
+        self.assertEqual(self.ask("mixed", "new", "late.Mark"), "ClassNotFoundException")
+        file = Path(self.ask("mixed", "folder"), "WEB-INF/classes", name)
+        file.parent.mkdir()
+        file.write_bytes(data)
+        self.assertEqual(self.ask("mixed", "new", "late.Mark"), "late")
+
+    def test_the_resources_of_jars_lie_under_the_apps_own_files(self):
+        def jar(text, *names):
+            return pack({"META-INF/resources/web/" + name: text for name in names})
+
+        war = site_war({"web/a.txt": b"own", "WEB-INF/lib/1.jar": jar(b"first", "a.txt", "b.txt"),
+                        "WEB-INF/lib/2.jar": jar(b"second", "a.txt", "b.txt", "more/index.html")})
+        for app in ("one", "two"):
+            self.daemon.deploy(app, war)
+        self.ask("one", "append", "/web/b.txt")
+        for app, b in (("one", "first+"), ("two", "first")):
+            self.assertEqual([self.daemon.get(f"/{app}/web/{name}").text for name in ("a.txt", "b.txt", "more/index.html")],
+                             ["own", b, "second"])
+            self.assertEqual(self.ask(app, "paths", "/web"), "[/web/a.txt, /web/b.txt, /web/more/]")
+        for app, unpacked in (("one", 2), ("two", 0)):
+            self.daemon.admin("DELETE", f"/apps/{app}")
+            self.assertEqual(len(list(self.daemon.home.glob("data/work/shared-*"))), unpacked)
+
     def test_an_undeployed_app_holds_no_file(self):
         def open_jars():
-            return sum(link.resolve().name.startswith("own.jar")
+            return sum(link.resolve().name.startswith("library-")
                        for link in Path(f"/proc/{self.daemon.process.pid}/fd").iterdir())
 
         def held():

@@ -126,7 +126,7 @@ public final class IndexedLoader extends URLClassLoader {
   }
 
   private Class<?> ownClass(String name, String file) throws ClassNotFoundException {
-    int source = find(index, file, 0);
+    int source = findClassFile(index, file);
     if (source < 0) {
       return null;
     }
@@ -326,6 +326,8 @@ public final class IndexedLoader extends URLClassLoader {
 
   /** The position of the first source, from {@code from} on, that has {@code name}, or -1. */
   private static native int find(long index, String name, int from);
+
+  private static native int findClassFile(long index, String file);
 
   private static native String resolve(long index, int source, String name) throws IOException;
 

@@ -170,7 +170,7 @@ public final class AppContext implements ServletContext {
 
   @Override
   public String getRealPath(String path) {
-    File file = path == null ? null : app.root.locate(path);
+    File file = path == null ? null : app.root.locateOwn(path);
     return file == null ? null : file.getPath() + (path.isEmpty() || path.endsWith("/") ? "/" : "");
   }
 

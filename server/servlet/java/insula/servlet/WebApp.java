@@ -45,12 +45,12 @@ final class WebApp {
   /** The asynchronous and the upgraded calls, by the id of their exchange. */
   final Map<Long, Call> suspended = new ConcurrentHashMap<>();
 
-  private WebApp(long id, String name, String contextPath, String folder, String tempFolder, ClassLoader loader) {
+  private WebApp(long id, String name, String contextPath, String[] folders, String tempFolder, ClassLoader loader) {
     this.host = new Host(id, name);
     this.users = new Users(host);
     this.contextPath = contextPath;
     this.loader = loader;
-    this.root = new WebRoot(folder);
+    this.root = new WebRoot(folders);
     this.tempFolder = new File(tempFolder);
     this.services = new Services(this, name);
     this.context = new AppContext(this);

@@ -7,6 +7,9 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Collections;
 import java.util.StringJoiner;
 
@@ -31,6 +34,10 @@ public class Loading extends HttpServlet {
       case "/version" -> loader.loadClass(name).getPackage().getImplementationVersion();
       case "/stream" -> text(loader.getResourceAsStream(name));
       case "/parallel" -> loader.isRegisteredAsParallelCapable();
+      case "/paths" -> getServletContext().getResourcePaths(name);
+      case "/append" ->
+        Files.writeString(Path.of(getServletContext().getRealPath(name)), "+", StandardOpenOption.APPEND);
+      case "/folder" -> getServletContext().getRealPath("/");
       default -> {
         StringJoiner all = new StringJoiner(" ");
         for (URL url : Collections.list(loader.getResources(name))) {

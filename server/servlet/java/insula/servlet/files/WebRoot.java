@@ -2,15 +2,19 @@ package insula.servlet.files;
 
 import insula.servlet.http.Urls;
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.StandardCopyOption;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** The files of an unpacked app, its jars' META-INF/resources among them. */
+/** The files of an unpacked app, laid over those of its jars' META-INF/resources (Servlet 6.1, 4.6). */
 public final class WebRoot {
-  private final String folder;
+  private final String[] folders;
 
-  public WebRoot(String folder) {
-    this.folder = folder;
+  /** The app's own folder comes first. The others it shares with other apps. */
+  public WebRoot(String[] folders) {
+    this.folders = folders;
   }
 
   /** WEB-INF and META-INF are closed to clients in every spelling (Servlet 6.1, 10.5 and 10.6). */
@@ -26,8 +30,41 @@ public final class WebRoot {
 
   /** Where {@code path} is or would be; null if it leads outside. */
   public File locate(String path) {
-    String normalized = Urls.normalize(path.startsWith("/") ? path : "/" + path);
-    return normalized == null ? null : new File(folder + normalized);
+    String normalized = normalize(path);
+    if (normalized == null) {
+      return null;
+    }
+    if (folders.length > 1) {
+      for (String folder : folders) {
+        File file = new File(folder + normalized);
+        if (file.exists()) {
+          return file;
+        }
+      }
+    }
+    return new File(folders[0] + normalized);
+  }
+
+  /** As locate, but a place that the app may write to, so a jar's file is first copied there. Null if that fails. */
+  public synchronized File locateOwn(String path) {
+    File found = locate(path);
+    if (found == null) {
+      return null;
+    }
+    File own = new File(folders[0] + normalize(path));
+    try {
+      if (!found.equals(own) && found.isFile()) {
+        Files.createDirectories(own.toPath().getParent());
+        File partial = File.createTempFile("copy", null, own.getParentFile());
+        Files.copy(found.toPath(), partial.toPath(), StandardCopyOption.REPLACE_EXISTING);
+        partial.setWritable(true);
+        partial.setLastModified(found.lastModified());
+        Files.move(partial.toPath(), own.toPath(), StandardCopyOption.ATOMIC_MOVE);
+      }
+      return own;
+    } catch (IOException failure) {
+      return null;
+    }
   }
 
   /** The file or folder, or null. File drops a final slash, which must not turn "/a.jsp/" into "/a.jsp". */
@@ -43,15 +80,25 @@ public final class WebRoot {
 
   /** As ServletContext.getResourcePaths. */
   public Set<String> list(String path) {
-    File parent = find(path);
-    File[] children = parent == null ? null : parent.listFiles();
-    if (children == null || children.length == 0) {
+    String normalized = normalize(path);
+    if (normalized == null) {
       return null;
     }
+    String prefix = path.endsWith("/") ? path : path + "/";
     Set<String> paths = new TreeSet<>();
-    for (File child : children) {
-      paths.add(path + (path.endsWith("/") ? "" : "/") + child.getName() + (child.isDirectory() ? "/" : ""));
+    for (String folder : folders) {
+      File[] children = new File(folder + normalized).listFiles();
+      for (File child : children == null ? new File[0] : children) {
+        String name = prefix + child.getName();
+        if (!paths.contains(name) && !paths.contains(name + "/")) {
+          paths.add(child.isDirectory() ? name + "/" : name);
+        }
+      }
     }
-    return paths;
+    return paths.isEmpty() ? null : paths;
+  }
+
+  private static String normalize(String path) {
+    return Urls.normalize(path.startsWith("/") ? path : "/" + path);
   }
 }
