@@ -29,6 +29,8 @@ struct Array {
   }
 };
 
+using ByteArray = Array<std::uint8_t>;
+
 // The result of a void method that may decline.
 using Done = std::optional<std::monostate>;
 inline constexpr std::monostate done;
@@ -42,7 +44,7 @@ struct NamedRoutine {
   Routine routine;
 };
 
-enum class Effect : bool { reads, writes };
+enum class Effect : std::uint8_t { reads, writes, writes_fields };
 
 namespace routine_detail {
 
@@ -88,8 +90,8 @@ NamedRoutine bind(Result (*)(Parameters...), NamedRoutine named) {
 
 template <auto function>
 NamedRoutine routine(std::string_view holder, std::string_view name, std::string_view descriptor, Effect effect) {
-  return routine_detail::bind<function>(function,
-                                        {holder, name, descriptor, {.writes_memory = effect == Effect::writes}});
+  const Routine effects{.writes_memory = effect != Effect::reads, .writes_fields = effect == Effect::writes_fields};
+  return routine_detail::bind<function>(function, {holder, name, descriptor, effects});
 }
 
 using RoutineList = std::vector<NamedRoutine>;
@@ -99,7 +101,8 @@ RoutineList string_routines();
 RoutineList number_routines();
 RoutineList digest_routines();
 // Those that this processor has instructions for.
-RoutineList processor_routines();
+RoutineList checksum_routines();
+RoutineList cipher_routines();
 RoutineList search_routines();
 
 }  // namespace insula::vm::jit

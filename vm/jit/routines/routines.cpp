@@ -12,8 +12,8 @@ const Routine* routine_for(const Method& method) {
   // By member_hash. Never destroyed, as threads run on while the process exits.
   static const auto* const routines = [] {
     auto* all = new std::multimap<std::uint32_t, NamedRoutine>;
-    for (const auto list :
-         {array_routines, string_routines, number_routines, digest_routines, processor_routines, search_routines}) {
+    for (const auto list : {array_routines, string_routines, number_routines, digest_routines, checksum_routines,
+                            cipher_routines, search_routines}) {
       for (const NamedRoutine& named : list()) all->emplace(member_hash({named.name, named.descriptor}), named);
     }
     return all;

@@ -19,10 +19,14 @@ struct RoutineResult {
 struct Routine {
   const void* function = nullptr;  // of at most six slots, giving a RoutineResult
   bool may_decline = false;
-  bool writes_memory = false;  // only ever the elements of arrays
+  bool writes_memory = false;  // the elements of arrays
+  bool writes_fields = false;  // of numbers
 };
 
 // Null for most methods.
 const Routine* routine_for(const Method& method);
+
+// For Base64's encodeBlock or decodeBlock, of their first six parameters. Null if the processor is not up to it.
+const Routine* base64_routine(std::string_view name);
 
 }  // namespace insula::vm::jit

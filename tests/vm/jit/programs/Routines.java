@@ -10,6 +10,7 @@ import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
 import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /** The hand-written routines against plain loops and published vectors, at every length around their block sizes. */
@@ -194,6 +195,63 @@ final class Routines {
       Check.equal(expected[size].repeat(3), HEX.formatHex(secret));
       cipher.init(Cipher.DECRYPT_MODE, new SecretKeySpec(key, "AES"));
       Check.equal(plain, cipher.doFinal(secret));
+    }
+  }
+
+  static Cipher cipher(String name, int mode, byte[] key, byte[] iv) throws Exception {
+    Cipher cipher = Cipher.getInstance(name + "/NoPadding");
+    cipher.init(mode, new SecretKeySpec(key, name.split("/")[0]), iv != null ? new IvParameterSpec(iv) : null);
+    return cipher;
+  }
+
+  static byte[] inPieces(Cipher cipher, byte[] input) throws Exception {
+    byte[] data = input.clone();
+    int read = RANDOM.nextInt(data.length + 1);
+    int written = cipher.update(data, 0, read, data, 0);
+    cipher.doFinal(data, read, data.length - read, data, written);
+    return data;
+  }
+
+  // Against their definitions over single blocks. DES is a cipher that the routines decline.
+  static void testModes() throws Exception {
+    for (int round = 0; round < 150; round++) {
+      String name = round % 10 == 9 ? "DES" : "AES";
+      byte[] key = bytes(name.equals("DES") ? 8 : 16 + round % 3 * 8);
+      Cipher blocks = cipher(name + "/ECB", Cipher.ENCRYPT_MODE, key, null);
+      int size = blocks.getBlockSize();
+      byte[] iv = bytes(size);
+      Arrays.fill(iv, RANDOM.nextInt(size), size - 1, (byte) -1); // so that the counter carries
+      byte[] plain = bytes(size * RANDOM.nextInt(40));
+      byte[] chained = plain.clone();
+      byte[] counted = plain.clone();
+      byte[] counter = iv.clone();
+      for (int at = 0; at < plain.length; at += size) {
+        for (int i = 0; i < size; i++) chained[at + i] ^= at == 0 ? iv[i] : chained[at - size + i];
+        blocks.doFinal(chained, at, size, chained, at);
+        byte[] stream = blocks.doFinal(counter);
+        for (int i = 0; i < size; i++) counted[at + i] ^= stream[i];
+        for (int i = size - 1; i >= 0 && ++counter[i] == 0;) i--;
+      }
+      Check.equal(chained, inPieces(cipher(name + "/CBC", Cipher.ENCRYPT_MODE, key, iv), plain));
+      Check.equal(plain, inPieces(cipher(name + "/CBC", Cipher.DECRYPT_MODE, key, iv), chained));
+      Check.equal(counted, inPieces(cipher(name + "/CTR", Cipher.ENCRYPT_MODE, key, iv), plain));
+    }
+  }
+
+  static void testGcmGivesTheSameInBatchesAsBlockByBlock() throws Exception {
+    for (int length = 200; length < 700; length += 7) {
+      byte[] plain = bytes(length);
+      var key = new SecretKeySpec(bytes(16), "AES");
+      Cipher whole = Cipher.getInstance("AES/GCM/NoPadding");
+      Cipher slowly = Cipher.getInstance("AES/GCM/NoPadding");
+      whole.init(Cipher.ENCRYPT_MODE, key, new GCMParameterSpec(128, new byte[12]));
+      slowly.init(Cipher.ENCRYPT_MODE, key, new GCMParameterSpec(128, new byte[12]));
+      byte[] secret = new byte[length + 16];
+      int written = 0;
+      for (int at = 0; at < length; at += 16)
+        written += slowly.update(plain, at, Math.min(16, length - at), secret, written);
+      slowly.doFinal(secret, written);
+      Check.equal(secret, whole.doFinal(plain));
     }
   }
 

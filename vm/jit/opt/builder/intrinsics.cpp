@@ -132,6 +132,13 @@ Node* Intrinsics::multiply_magnitudes() {
   return product;
 }
 
+// These take more slots than a routine can. It needs neither the receiver nor, to decode, whether to skip other bytes.
+Node* Intrinsics::base64_block() {
+  const jit::Routine* routine = jit::base64_routine(method_.name());
+  if (routine == nullptr || !may_guard()) return nullptr;
+  return parser_.call_routine(*routine, result_type(), std::span{arguments_}.subspan(1, 6));
+}
+
 // --- Objects ---
 
 // All that Object's constructor does is to register a finalizer.
@@ -383,6 +390,8 @@ std::span<const Intrinsics::Entry> Intrinsics::entries_of(std::string_view class
       {"java/lang/invoke/MethodHandleImpl",
        {{"isCompileConstant", &I::is_compile_constant}, {"profileBoolean", &I::first_argument}}},
       {"java/math/BigInteger", {{"implMultiplyToLen", &I::multiply_magnitudes}}},
+      {"java/util/Base64$Encoder", {{"encodeBlock", &I::base64_block}}},
+      {"java/util/Base64$Decoder", {{"decodeBlock", &I::base64_block}}},
       {"jdk/internal/reflect/Reflection",
        {{"getCallerClass", &I::caller_class}, {"getClassAccessFlags", &I::class_access_flags}}},
       {"jdk/internal/util/Preconditions", {{"checkIndex", &I::check_index}}},

@@ -50,6 +50,7 @@ class Intrinsics {
   Node* rotate_right();
   Node* check_index();
   Node* multiply_magnitudes();
+  Node* base64_block();
 
   // --- Objects and classes ---
 
