@@ -66,6 +66,7 @@ class Pipeline {
     RUN(remove_range_checks);
     RUN(remove_redundant_phis);
     RUN(convert_to_selects);
+    RUN(vectorize_loops);
     RUN(remove_barriers);
   }
 #undef RUN

@@ -11,9 +11,13 @@ struct CpuFeatures {
   bool has_bit_counts;
   bool has_rounding;
   bool has_flexible_shifts;
+  bool has_vectors;
 };
 
 const CpuFeatures& cpu_features();
+
+// Whether a kernel may do this arithmetic in lanes of that kind.
+bool has_lanewise(Op op, Kind kind);
 
 enum class Entry : bool { call, loop };
 

@@ -10,7 +10,7 @@ import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Type;
 
 /** Writes a random class that always ends, and whose every step has one possible outcome. */
-final class Generator extends Expressions {
+final class Generator extends ArrayLoops {
   private static final int DEPTH = 3;
   private static final String[] CAUGHT = {"java/lang/RuntimeException", "java/lang/RuntimeException",
       "java/lang/ArithmeticException", "java/lang/NullPointerException", "java/lang/IndexOutOfBoundsException"};
@@ -54,7 +54,8 @@ final class Generator extends Expressions {
     return writer.toByteArray();
   }
 
-  private Local declare(Type type) {
+  @Override
+  Local declare(Type type) {
     nextSlot += type.getSize();
     return new Local(type, nextSlot - type.getSize());
   }
@@ -117,7 +118,12 @@ final class Generator extends Expressions {
       }
       case 11 -> seldom();
       case 12, 13, 14 -> either(() -> block(depth - 1), () -> block(depth - 1), 2);
-      case 15, 16, 17 -> loop(depth - 1);
+      case 15, 16, 17 -> {
+        if (repeats == 1 && oneIn(3))
+          arrayLoop();
+        else
+          loop(depth - 1);
+      }
       case 18 -> choice(depth - 1);
       case 19, 20 -> tryBlock(depth - 1);
       default -> synchronizedBlock(depth - 1);

@@ -119,6 +119,8 @@ public final class RandomPrograms {
         Trace.add(e.getCause());
       }
       Trace.add(Trace.escaped);
+      if (Trace.round % 24 == 23)
+        Trace.addArrays();
       if (Trace.escaped == null)
         Trace.escaped = new Cell(Trace.round);
     }

@@ -1,9 +1,11 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <random>
 
 #include "graph_reader.h"
 #include "jit/opt/ir/validator.h"
+#include "jit/opt/target.h"
 
 namespace insula::vm::opt {
 namespace {
@@ -389,6 +391,46 @@ TEST(ConvertToSelects, KeepsAPredictableBranch) {
       jump end(0)
     end(clamped: int):
       return clamped)");
+}
+
+// The kernel of a loop with that body, or "none".
+std::string kernel_of(std::string_view body) {
+  TextGraph loop{fmt::format(R"(
+    entry:
+      a: ref = parameter 0
+      b: ref = parameter 1
+      n: int = parameter 2
+      jump loop(0)
+    loop(i: int): ; 100
+      poll [i]
+      branch lt i, n -> body, done
+    body:
+      {}
+      next: int = add i, 1
+      jump loop(next)
+    done:
+      return)",
+                             body)};
+  vectorize_loops(loop.graph);
+  EXPECT_EQ(find_fault(loop.graph), std::nullopt);
+  const std::string text = loop.text();
+  const std::size_t start = text.find("lanewise ");
+  return start == std::string::npos ? "none" : text.substr(start, text.find('}', start) + 1 - start);
+}
+
+TEST(VectorizeLoops, TakesTheNarrowestLanesThatGiveTheSameResults) {
+  if (!cpu_features().has_vectors) GTEST_SKIP() << "needs AVX2";
+  EXPECT_EQ(kernel_of("e: int = load_element byte a, i\n x: int = xor e, n\n store_element byte b, i, x"),
+            "lanewise 32x{load_element, xor, store_element}");
+  EXPECT_EQ(kernel_of("e: int = load_element byte a, i\n x: int = shr e, 1\n store_element byte b, i, x"),
+            "lanewise 8x{load_element, shr, store_element}");
+}
+
+TEST(VectorizeLoops, LeavesALoopWhoseRoundsCannotBeCountedOrReordered) {
+  EXPECT_EQ(kernel_of("e: int = load_element int a, i\n g: guard ne e, 0 other []\n store_element int b, i, e"),
+            "none");
+  EXPECT_EQ(kernel_of("e: int = load_element int a, i\n store_element int b, e, n"), "none");
+  EXPECT_EQ(kernel_of("store_element int b, i, n\n call []"), "none");
 }
 
 TEST(RemoveBarriers, SparesANewInstanceUntilACall) {

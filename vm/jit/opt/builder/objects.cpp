@@ -263,9 +263,27 @@ void Parser::new_array() {
   push(new_array(environment_.class_id(*array_class), pop(Type::int_)));
 }
 
+// Two dimensions, the first short and constant, are made row by row. Until the last row the instruction can start
+// again.
+Node* Parser::try_new_table(Class& klass) {
+  constexpr Range unrolled_rows{1, 8};
+  const Node& rows = *peek(1);
+  if (!rows.is_constant() || !unrolled_rows.contains(rows.facts.range) || !may_guess(Trap::range_check)) return nullptr;
+  Node* columns = pop(Type::int_);
+  Node* table = new_array(environment_.class_id(klass), pop(Type::int_));
+  for (std::int32_t i = 0; i < rows.immediate; ++i) {
+    Node* row = new_array(environment_.class_id(*klass.component), columns);
+    Node& store = element_access(Op::store_element, Kind::reference, table, graph_.int_constant(i), row);
+    store.needs_barrier = true;
+    builder_.add(store);
+  }
+  return table;
+}
+
 void Parser::new_multi_array() {
   auto* klass = resolved_constant<Class>(Use::type);
   if (klass == nullptr) return;
+  if (Node* table = instruction_.immediate == 2 ? try_new_table(*klass) : nullptr) return push(table);
   Node& node = graph_.node(Op::new_multi_array, Type::ref);
   node.klass = &environment_.keep(*klass);
   node.inputs = graph_.copy(std::span{path_.slots}.last(instruction_.immediate));

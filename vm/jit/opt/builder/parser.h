@@ -107,6 +107,7 @@ class Parser : Immovable {
   Node* new_instance(Class& klass);
   Node* new_array(Node* array_class, Node* length);
   void new_array();
+  Node* try_new_table(Class& klass);
   void new_multi_array();
   void lock(Node* object, Bci resume);
   void unlock(Node* object, Bci resume);

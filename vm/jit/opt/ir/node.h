@@ -15,6 +15,7 @@ namespace insula::vm::opt {
 
 using jit::Trap;
 struct Block;
+struct Kernel;
 struct Node;
 
 enum class Type : std::uint8_t { none, int_, long_, float_, double_, ref };
@@ -146,6 +147,7 @@ struct Node {
     const Field* field;
     Ref* object;  // a handle's slot
     const jit::Routine* routine;
+    const Kernel* kernel;
     const std::span<std::uint16_t>* table;
   };
   // The guard that makes the node safe to run, or the graph's pin. Null if its inputs' facts do.
@@ -165,7 +167,9 @@ struct Node {
   bool is_null() const { return is_constant() && type == Type::ref; }
   bool is_allocation() const { return op == Op::new_instance || op == Op::new_array; }
   bool has_effect() const { return has(trait::effect) || is_volatile; }
-  bool clobbers_memory() const { return has(trait::clobbers) || is_volatile; }
+  bool clobbers_memory() const {
+    return has(trait::clobbers) || is_volatile || (op == Op::call_routine && routine->writes_fields);
+  }
 
   // The value itself, whatever has been learned about it.
   Node* origin() {

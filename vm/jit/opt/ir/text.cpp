@@ -4,6 +4,8 @@
 
 #include <bit>
 
+#include "jit/opt/ir/kernel.h"
+
 namespace insula::vm::opt {
 namespace {
 
@@ -111,6 +113,9 @@ class GraphPrinter {
       case Op::new_instance:
       case Op::new_multi_array:
         return std::string{node.klass->name};
+      case Op::lanewise:
+        return fmt::format("{}x{{{}}}", node.kernel->lanes(),
+                           joined(node.kernel->steps, [](const Kernel::Step& step) { return name_of(step.op); }));
       case Op::call:
         return node.method != nullptr ? fmt::format("{}.{}", node.method->holder->name, node.method->name()) : "";
       default:

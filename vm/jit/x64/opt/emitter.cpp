@@ -33,6 +33,7 @@ const CpuFeatures& cpu_features() {
                         __builtin_cpu_supports("lzcnt") != 0,
       .has_rounding = __builtin_cpu_supports("sse4.1") != 0,
       .has_flexible_shifts = __builtin_cpu_supports("bmi2") != 0,
+      .has_vectors = __builtin_cpu_supports("avx2") != 0,
   };
   return features;
 }
@@ -230,6 +231,8 @@ void Emitter::emit_node(const Node& node) {
       return emit_call(node);
     case Op::call_routine:
       return emit_routine_call(node);
+    case Op::lanewise:
+      return emit_kernel(node);
     case Op::caught:
       mov(result_gpr(), dword[in_thread(offsetof(Thread, exception))]);
       return set_pending(graph_.null());

@@ -153,6 +153,10 @@ class Emitter : jit::Assembler {
   void emit_new_multi_array(const Node& node);
   void emit_monitor(const Node& node);
 
+  // --- kernels.cpp ---
+
+  void emit_kernel(const Node& node);
+
   // --- calls.cpp ---
 
   void emit_parameter(const Node& node);

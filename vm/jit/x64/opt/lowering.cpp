@@ -173,6 +173,7 @@ bool needs_register(const Node& node, std::size_t input) {
     case Op::call_runtime:
     case Op::call:
     case Op::call_routine:
+    case Op::lanewise:
     case Op::return_:
     case Op::throw_:
     case Op::trap:

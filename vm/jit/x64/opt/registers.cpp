@@ -1,5 +1,6 @@
 #include "jit/x64/opt/registers.h"
 
+#include "jit/opt/ir/kernel.h"
 #include "jit/opt/target.h"
 #include "jit/x64/opt/lowering.h"
 
@@ -79,6 +80,11 @@ Demands demands_of(const Node& node) {
     case Op::lock:
     case Op::unlock:
       return {.temporaries = set_of({temporary_register})};
+    case Op::lanewise: {
+      RegisterSet used = floating_point_registers | set_of({temporary_register});
+      for (std::size_t i = 0; i < node.kernel->streams.size(); ++i) used |= set_of({jit::argument_registers[i]});
+      return {.temporaries = used};
+    }
     case Op::call:
       return {.destroyed = all};
     case Op::call_routine:
