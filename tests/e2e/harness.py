@@ -106,9 +106,11 @@ class Daemon:
         return self
 
     def start(self, **environment: str) -> Daemon:
-        self.launch(**environment)
-        wait_until(lambda: self.admin("GET", "/readyz").status == 200, "it is ready")
+        self.launch(**environment).await_readiness()
         return self
+
+    def await_readiness(self) -> None:
+        wait_until(lambda: self.admin("GET", "/readyz").status == 200, "it is ready")
 
     def kill(self) -> None:
         self.process.kill()

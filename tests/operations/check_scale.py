@@ -9,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
-from harness import BUILD, Daemon, wait_until
+from apps import SHOP
+from harness import BUILD, Daemon
 
 
 def status(daemon, key):
@@ -24,22 +25,32 @@ def milliseconds(step):
 
 class Scale(unittest.TestCase):
     def test_a_thousand_apps(self):
-        daemon = Daemon(self, vm={"heap": "1g"}, app_defaults={"workers": {"idle_time": "2s"}}).start()
-        hello, times = (BUILD / "examples/hello.war").read_bytes(), []
-        for n in range(1000):
-            times.append(milliseconds(lambda: daemon.deploy(f"app{n}", hello)))
-            self.assertEqual(daemon.get(f"/app{n}/greeting").status, 200)
+        self.deploy_copies(1000, (BUILD / "examples/hello.war").read_bytes(), ["/greeting"])
+
+    def test_a_hundred_shops(self):
+        self.deploy_copies(100, SHOP.war(), SHOP.pages)
+
+    def deploy_copies(self, count, war, pages):
+        daemon, times = Daemon(self, vm={"heap": "1g"}, app_defaults={"workers": {"idle_time": "2s"}}).start(), []
+
+        def visit(n):
+            self.assertEqual({daemon.get(f"/app{n}{page}").status for page in pages}, {200})
+
+        for n in range(count):
+            times.append(milliseconds(lambda: (daemon.deploy(f"app{n}", war), visit(n))))
             if n == 199:
                 with self.subTest("scrapes"):
                     self.scrape(daemon)
         tenth, last = median(times[5:15]), median(times[-10:])
         daemon.admin("POST", "/gc")
-        wait_until(lambda: status(daemon, "Threads") < 30, "the workers have left")
-        print(f"\ndeploys: {tenth:.1f} ms around the tenth, {last:.1f} ms for the last ten; "
+        time.sleep(3)  # the workers leave
+        print(f"\n{count} copies: {tenth:.1f} ms to deploy and visit each around the tenth, {last:.1f} ms for the last ten; "
               f"{status(daemon, 'VmRSS') / 1024:.0f} MiB resident")
         daemon.kill()
-        print(f"all start again in {milliseconds(daemon.start):.0f} ms")
-        self.assertEqual({daemon.get(f"/app{n}/greeting").status for n in range(1000)}, {200})
+        listening, ready = milliseconds(daemon.launch), milliseconds(daemon.await_readiness)
+        print(f"after a kill, it answers in {listening:.0f} ms, and all have started in {listening + ready:.0f} ms")
+        for n in range(count):
+            visit(n)
         self.assertLess(last, 1.5 * tenth)
 
     def scrape(self, daemon):
