@@ -37,6 +37,9 @@ class Lazy : Immovable {
   bool exists() const { return value_.load(std::memory_order_relaxed) != nullptr; }
   T* peek() const { return static_cast<T*>(value_.load(std::memory_order_acquire)); }
 
+  // Only while nobody uses the value.
+  void forget() const { delete value_.exchange(nullptr); }
+
   // Racing threads may each call `make`, which returns a std::unique_ptr<T>; one result is kept.
   template <class Make>
   T& get(Make make) const {

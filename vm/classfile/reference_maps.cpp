@@ -1,6 +1,8 @@
 #include "classfile/reference_maps.h"
 
 #include <algorithm>
+#include <list>
+#include <mutex>
 
 #include "classfile/flow/flow_graph.h"
 #include "classfile/flow/liveness.h"
@@ -26,14 +28,35 @@ class ReferenceMaps : public Derived {
     }
   };
 
-  ReferenceMaps(const ConstantPool& constants, const Code& code)
+  ReferenceMaps(const ConstantPool& constants, const MethodInfo& method)
       : constants_(constants),
-        code_(code),
-        graph_(constants, code),
-        liveness_(code, graph_.blocks(), Liveness::Of::references),
-        places_(code.length) {}
+        method_(method),
+        code_(method.code),
+        graph_(constants, code_),
+        liveness_(code_, graph_.blocks(), Liveness::Of::references),
+        places_(code_.length) {
+    const std::lock_guard lock{all().mutex};
+    listed_ = all().maps.insert(all().maps.end(), this);
+  }
 
-  const std::vector<Map>& at(Bci bci) const {
+  ~ReferenceMaps() override {
+    const std::lock_guard lock{all().mutex};
+    all().maps.erase(listed_);
+  }
+
+  static void forget_idle() {
+    std::vector<const MethodInfo*> idle;
+    {
+      const std::lock_guard lock{all().mutex};
+      for (ReferenceMaps* maps : all().maps) {
+        if (!maps->was_used_.exchange(false, std::memory_order_relaxed)) idle.push_back(&maps->method_);
+      }
+    }
+    for (const MethodInfo* method : idle) method->reference_maps.forget();
+  }
+
+  const std::vector<Map>& at(Bci bci) {
+    was_used_.store(true, std::memory_order_relaxed);
     const auto make = [&] {
       auto place = std::make_unique<Place>();
       for (const std::uint32_t block : graph_.blocks_at(bci)) place->maps.push_back(compute(block, bci));
@@ -43,6 +66,17 @@ class ReferenceMaps : public Derived {
   }
 
  private:
+  struct All {
+    std::mutex mutex;
+    std::list<ReferenceMaps*> maps;
+  };
+
+  // Never destroyed, as threads run on while the process exits.
+  static All& all() {
+    static All& the_one = *new All;
+    return the_one;
+  }
+
   std::size_t footprint() const override {
     return sizeof *this + graph_.footprint() + graph_.blocks().size() * sizeof(LocalSet) + bytes_in(places_);
   }
@@ -61,16 +95,21 @@ class ReferenceMaps : public Derived {
   }
 
   const ConstantPool& constants_;
+  const MethodInfo& method_;
   const Code& code_;
   FlowGraph graph_;
   Liveness liveness_;
   std::vector<Lazy<Place>> places_;  // by offset
+  std::atomic<bool> was_used_{};
+  std::list<ReferenceMaps*>::iterator listed_;
 };
+
+void forget_idle_reference_maps() { ReferenceMaps::forget_idle(); }
 
 void for_each_reference_slot(const ClassImage& image, const MethodInfo& method, Bci bci,
                              FunctionRef<std::uint32_t(unsigned slot)> read_slot,
                              FunctionRef<void(unsigned slot)> visit) {
-  const auto analyse = [&] { return std::make_unique<ReferenceMaps>(image.constants, method.code); };
+  const auto analyse = [&] { return std::make_unique<ReferenceMaps>(image.constants, method); };
   const std::vector<ReferenceMaps::Map>& maps = method.reference_maps.get(analyse).at(bci);
   if (maps.size() == 1) {
     for (const unsigned slot : maps.front().slots) visit(slot);

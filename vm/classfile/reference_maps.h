@@ -18,4 +18,8 @@ void for_each_reference_slot(const ClassImage& image, const MethodInfo& method, 
                              FunctionRef<std::uint32_t(unsigned slot)> read_slot,
                              FunctionRef<void(unsigned slot)> visit);
 
+// Frees the maps of the methods that no frame has asked about since the last call. Collections find threads in ever
+// more methods, so the maps would otherwise grow for as long as shared code is in use. For a stopped world.
+void forget_idle_reference_maps();
+
 }  // namespace insula::vm

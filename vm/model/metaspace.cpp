@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "classfile/reference_maps.h"
 #include "model/address_space.h"
 
 namespace insula::vm {
@@ -58,6 +59,7 @@ void Metaspace::sweep() {
   std::erase_if(young_roots_, [](const YoungRoot& root) { return !root.arena->is_marked(); });
   std::erase_if(arenas_, [](const auto& arena) { return !arena->is_marked(); });
   std::erase_if(shared_images_, [](const auto& entry) { return entry.second.expired(); });
+  forget_idle_reference_maps();
   unmark_all();
 }
 

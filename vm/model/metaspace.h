@@ -43,7 +43,7 @@ class Metaspace : Immovable {
 
   // Until the marking ends, in one of the two ways below, new arenas count as reached.
   void begin_marking() { is_marking_ = true; }
-  // Frees every arena that the marking did not reach, and unmarks the rest.
+  // Frees every arena that the marking did not reach, and unmarks the rest. Idle reference maps go too.
   void sweep();
   void unmark_all();
 

@@ -45,6 +45,18 @@ TEST(ReferenceMaps, HoldTheLiveLocalsAndTheStack) {
   EXPECT_THAT(method.references_at(5), ElementsAre(4));
 }
 
+TEST(ReferenceMaps, AreFreedWhenNoFrameHasAskedForAWhile) {
+  const OneMethod method{{.descriptor = "(LA;)LA;", .code = {aload_0, areturn}}};
+  const std::size_t without = Derived::total_bytes();
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_THAT(method.references_at(0), ElementsAre(0));
+    forget_idle_reference_maps();
+    EXPECT_GT(Derived::total_bytes(), without);
+    forget_idle_reference_maps();
+    EXPECT_EQ(Derived::total_bytes(), without);
+  }
+}
+
 TEST(ReferenceMaps, KeepWhatAHandlerReads) {
   const OneMethod method{
       {.descriptor = "(LA;)LA;", .code = {nop, nop, aconst_null, areturn, aload_0, areturn}, .handlers = {{1, 2, 4}}}};
