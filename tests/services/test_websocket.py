@@ -2,11 +2,18 @@
 
 import http.client
 import random
+import zlib
 
 from extras_app import ExtrasTest, extras_war
 
 CONTINUATION, TEXT, BINARY, CLOSE, PING, PONG = 0, 1, 2, 8, 9, 10
+COMPRESSED = 0x40
 KEY = "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
+
+
+def deflated(data):
+    packer = zlib.compressobj(wbits=-15)
+    return (packer.compress(data) + packer.flush(zlib.Z_SYNC_FLUSH))[:-4]
 
 
 class Client:
@@ -28,7 +35,7 @@ class Client:
         first, size = self.incoming.read(2)
         if size >= 126:
             size = int.from_bytes(self.incoming.read(2 if size == 126 else 8), "big")
-        return first & 15, self.incoming.read(size)
+        return first & 0x7F, self.incoming.read(size)
 
     def close_code(self):
         kind, data = self.receive()
@@ -82,6 +89,40 @@ class WebSocket(ExtrasTest):
             client.send(kind, data)
             self.assertEqual(client.close_code(), (CLOSE, code, b""))
 
+    def compressing(self, offers="permessage-deflate; client_max_window_bits", path="/chat/room/zip"):
+        client = Client(self, path, f"{KEY}Sec-WebSocket-Extensions: {offers}\r\n")
+        client.receive()
+        return client
+
+    def test_compression_is_agreed_only_on_terms_that_can_be_kept(self):
+        terms = "permessage-deflate; server_no_context_takeover; client_no_context_takeover"
+        small = "permessage-deflate; server_max_window_bits=9"
+        for offers, agreed in ((small, None), (f"{small}, permessage-deflate", terms), ("other", None)):
+            for path in ("/chat/room/zip", "/chat/badge"):
+                self.assertEqual(self.compressing(offers, path).headers["Sec-WebSocket-Extensions"], agreed)
+
+    def test_compressed_messages_in_random_pieces(self):
+        client, chance = self.compressing(), random.Random(1)
+        for _ in range(50):
+            data = chance.randbytes(chance.randrange(300)) * chance.choice([0, 1, 1, 500])
+            packed = deflated(data)
+            cut = chance.randrange(len(packed) + 1)
+            client.send(BINARY | COMPRESSED, packed[:cut], final=False)
+            client.send(PING, b"")
+            client.send(CONTINUATION, packed[cut:])
+            self.assertEqual(client.receive(), (PONG, b""))
+            kind, echo = client.receive()
+            self.assertEqual(zlib.decompressobj(-15).decompress(echo + b"\0\0\xff\xff") if kind & COMPRESSED else echo, data)
+            self.assertLessEqual(len(echo), min(len(data), 3000))
+        client.send(TEXT, b"plain")
+        self.assertEqual(client.receive(), (TEXT, b"PLAIN"))
+
+    def test_bad_compressed_messages_end_the_connection(self):
+        for client, data, code in ((self.compressing(), deflated(bytes(64 << 20)), 1009), (self.compressing(), b"\xff", 1007),
+                                   (self.join("unagreed"), deflated(b"a"), 1002)):
+            client.send(TEXT | COMPRESSED, data)
+            self.assertEqual(client.close_code(), (CLOSE, code, b""))
+
     def test_a_client_that_vanishes_is_reported(self):
         client = self.join("vanishing")
         client.incoming.close()
@@ -92,6 +133,7 @@ class WebSocket(ExtrasTest):
         self.daemon.deploy("first", extras_war())
         self.assertEqual(self.daemon.get("/first/call").text, "hello caller true")
         self.assert_unloads("first")
+        self.assertNotIn("tyrus", self.daemon.app_log("first"))  # none of its threads had to be stopped
         self.assertEqual(self.daemon.get("/chat/call").text, "hello caller true")
 
     def test_the_end_of_the_drain_time_says_going_away(self):

@@ -30,6 +30,7 @@ final class Container extends BaseContainer implements ServerContainer {
   /** They are deployed after the app's listeners, which may add one again, as Spring's ServerEndpointExporter does. */
   final Set<Class<?>> scanned = new CopyOnWriteArraySet<>();
   private final String contextPath;
+  private final Deflate deflate = new Deflate(this::messageLimit);
   private volatile TyrusWebSocketEngine engine;
   private ClientManager client;
   private volatile int textLimit;
@@ -63,7 +64,7 @@ final class Container extends BaseContainer implements ServerContainer {
     if (scanned.contains(type) && type.getAnnotation(ServerEndpoint.class).value().equals(config.getPath())) {
       scanned.remove(type);
     }
-    engine().register(new PlacedEndpoint(config, config.getPath(), frameLimit()), contextPath);
+    engine().register(new PlacedEndpoint(config, config.getPath(), frameLimit(), deflate), contextPath);
   }
 
   void deployScanned() throws DeploymentException {
@@ -82,7 +83,7 @@ final class Container extends BaseContainer implements ServerContainer {
       Map<String, String> pathParameters) throws IOException, DeploymentException {
     HttpServletRequest http = (HttpServletRequest) request;
     TyrusWebSocketEngine single = newEngine();
-    single.register(new PlacedEndpoint(config, Handshake.pathOf(http), frameLimit()), "");
+    single.register(new PlacedEndpoint(config, Handshake.pathOf(http), frameLimit(), deflate), "");
     try {
       if (!upgrade(single, http, (HttpServletResponse) response, pathParameters)) {
         throw new DeploymentException("No endpoint can have the path " + Handshake.pathOf(http));
@@ -195,7 +196,7 @@ final class Container extends BaseContainer implements ServerContainer {
 
   @Override
   public Set<Extension> getInstalledExtensions() {
-    return Set.of();
+    return Set.of(deflate);
   }
 
   @Override

@@ -22,6 +22,8 @@ import org.glassfish.tyrus.spi.WebSocketEngine.UpgradeStatus;
 
 /** An opening handshake (RFC 6455, 4.2), carried from the Servlet API to Tyrus and back. */
 record Handshake(HttpServletRequest request, Map<String, String> pathParameters) {
+  private static final String EXTENSIONS = HandshakeRequest.SEC_WEBSOCKET_EXTENSIONS;
+
   /** The canonical path, which is the one that the app's security constraints were held against. */
   static String pathOf(HttpServletRequest request) {
     return request.getServletContext().getContextPath() + request.getServletPath()
@@ -36,6 +38,10 @@ record Handshake(HttpServletRequest request, Map<String, String> pathParameters)
     if (upgrade.getStatus() == UpgradeStatus.NOT_APPLICABLE) {
       return false;
     }
+    // An app's configurator may have agreed to the client's offer itself, and then nothing would inflate.
+    answer.getHeaders()
+        .getOrDefault(EXTENSIONS, new ArrayList<>())
+        .removeIf(agreed -> agreed.startsWith(Deflate.NAME) && !agreed.contains(Deflate.NO_HISTORY));
     answer.getHeaders().forEach((name, values) -> values.forEach(value -> response.addHeader(name, value)));
     if (answer.getStatus() != HttpServletResponse.SC_SWITCHING_PROTOCOLS) {
       // Tyrus calls a malformed handshake an error of the server's.
@@ -65,14 +71,20 @@ record Handshake(HttpServletRequest request, Map<String, String> pathParameters)
                                  .tyrusProperties(new HashMap<>())
                                  .build();
     for (String name : Collections.list(request.getHeaderNames())) {
-      boolean isList = name.equalsIgnoreCase(HandshakeRequest.SEC_WEBSOCKET_PROTOCOL);
+      boolean isList =
+          name.equalsIgnoreCase(HandshakeRequest.SEC_WEBSOCKET_PROTOCOL) || name.equalsIgnoreCase(EXTENSIONS);
       List<String> values = new ArrayList<>();
       for (String value : Collections.list(request.getHeaders(name))) {
         values.addAll(isList ? List.of(value.split("\\s*,\\s*")) : List.of(value));
       }
-      context.getHeaders().put(name, values);
+      context.getHeaders().put(name, name.equalsIgnoreCase(EXTENSIONS) ? acceptable(values) : values);
     }
     return context;
+  }
+
+  /** Tyrus does not let an extension decline an offer. */
+  private static List<String> acceptable(List<String> offers) {
+    return offers.stream().filter(offer -> !offer.startsWith(Deflate.NAME) || Deflate.canAccept(offer)).toList();
   }
 
   private URI uri() throws ServletException {

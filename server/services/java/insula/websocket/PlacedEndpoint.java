@@ -23,9 +23,11 @@ import org.glassfish.tyrus.core.monitoring.EndpointEventListener;
 final class PlacedEndpoint extends ServerEndpointConfig.Configurator implements ServerEndpointConfig {
   private final ServerEndpointConfig config;
   private final String path;
+  private final Deflate deflate;
   private final AnnotatedEndpoint annotated;
 
-  PlacedEndpoint(ServerEndpointConfig config, String path, int frameLimit) throws DeploymentException {
+  PlacedEndpoint(ServerEndpointConfig config, String path, int frameLimit, Deflate deflate) throws DeploymentException {
+    this.deflate = deflate;
     this.config = config;
     this.path = path;
     annotated = Endpoint.class.isAssignableFrom(config.getEndpointClass()) ? null : readAnnotations(frameLimit);
@@ -85,7 +87,7 @@ final class PlacedEndpoint extends ServerEndpointConfig.Configurator implements 
 
   @Override
   public List<Extension> getExtensions() {
-    return config.getExtensions();
+    return both(List.of(deflate), config.getExtensions());
   }
 
   @Override

@@ -2,7 +2,9 @@ package insula.servlet;
 
 import insula.loaders.IndexedLoader;
 import insula.resources.Resources;
+import insula.websocket.ClientThreads;
 import jakarta.servlet.ServletException;
+import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import org.apache.tomcat.InstanceManager;
 
@@ -28,6 +30,13 @@ final class Services implements InstanceManager {
   void close() {
     if (resources != null) {
       resources.close(app.host::error);
+    }
+    try {
+      if (((IndexedLoader) app.loader).findResource(ClientThreads.TRANSPORT.replace('.', '/') + ".class") != null) {
+        ClientThreads.end(app.loader.loadClass(ClientThreads.TRANSPORT));
+      }
+    } catch (ReflectiveOperationException | IOException failure) {
+      app.host.error("The WebSocket client's threads cannot be ended", failure);
     }
   }
 
