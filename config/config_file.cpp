@@ -134,6 +134,11 @@ class Schema {
         {"delegation", [&](Value v) { s.delegation = v.choice<Delegation>({"child-first", "parent-first"}); }},
         {"parent_first_packages", [&](Value v) { s.parent_first_packages = packages(v); }},
         {"properties", [&](Value v) { read_properties(v, s.properties); }},
+        {"parameters", [&](Value v) { read_properties(v, s.parameters); }},
+        {"servlet_parameters",
+         [&](Value v) {
+           for (Value servlet : v.entries()) read_properties(servlet, s.servlet_parameters[servlet.name()]);
+         }},
         {"jndi", [&](Value v) { read_jndi(v, s.jndi); }},
         {"limits", [&](Value v) { read_limits(v, s.limits); }},
         {"redeploy", [&](Value v) { read_redeploy(v, s.redeploy); }},
@@ -202,13 +207,14 @@ class Schema {
       User& user = users[entry.name()];
       entry.read_keys({
           {"password_hash", [&](Value v) { user.password_hash = password_hash(v); }},
+          {"digest_hash", [&](Value v) { user.digest_hash = digest_hash(v); }},
           {"roles",
            [&](Value v) {
              user.roles.clear();
              for (Value role : v.items()) user.roles.push_back(role.text());
            }},
       });
-      if (user.password_hash.empty()) entry.refuse("the key \"password_hash\" is missing");
+      if (user.password_hash.empty() && user.digest_hash.empty()) entry.refuse("the key \"password_hash\" is missing");
     }
   }
 
@@ -218,6 +224,14 @@ class Schema {
       value.refuse("not a hash of a password. Make one with \"openssl passwd -6\", \"mkpasswd\" or \"htpasswd -nB\".");
     }
     return value.text();
+  }
+
+  static std::string digest_hash(Value value) {
+    std::string hash = value.text();
+    if ((hash.size() != 32 && hash.size() != 64) || hash.find_first_not_of("0123456789abcdef") != std::string::npos) {
+      value.refuse("not a hash for DIGEST login. Make one with \"printf %s NAME:REALM:PASSWORD | sha256sum\".");
+    }
+    return hash;
   }
 
   static void read_sessions(Value section, SessionSettings& s) {

@@ -45,6 +45,8 @@ app_defaults:                 # the same keys as an entry under apps
   parent_first_packages: []   # taken from shared_lib even if the app brings them
   jndi: {}                    # entries of java:comp/env: values and pooled DataSources
   properties: {}              # the app's own system properties
+  parameters: {}              # context parameters, which win over the bundle's
+  servlet_parameters: {}      # likewise the init parameters of servlets, by the servlet's name
   limits:                     # none by default
     # heap: 256m              # of live objects
     # metaspace: 128m
@@ -70,7 +72,7 @@ app_defaults:                 # the same keys as an entry under apps
   sessions:
     max: 100000
     # redis: {address: 127.0.0.1:6379, user: default, password: secret, database: 0}
-  users:                      # for BASIC and FORM login; "openssl passwd -6" makes a hash
+  users:                      # for login; "openssl passwd -6" makes a hash
     # ann: {password_hash: $6$..., roles: [staff]}
 
 apps:

@@ -68,6 +68,7 @@ struct WorkerSettings {
 
 struct User {
   std::string password_hash;  // as crypt(3) writes it
+  std::string digest_hash;    // of "name:realm:password", by MD5 or SHA-256, in lower-case hexadecimal
   std::vector<std::string> roles;
   bool operator==(const User&) const = default;
 };
@@ -100,6 +101,8 @@ struct AppSettings {
   Delegation delegation = Delegation::child_first;
   std::vector<std::string> parent_first_packages;  // "org.slf4j": that package and those under it
   std::map<std::string, std::string> properties;
+  std::map<std::string, std::string> parameters;                                 // of the servlet context
+  std::map<std::string, std::map<std::string, std::string>> servlet_parameters;  // by the servlet's name
   JndiEntries jndi;
   AppLimits limits;
   RedeploySettings redeploy;

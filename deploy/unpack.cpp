@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -24,6 +25,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::size_t max_entry_name = 1024;
+constexpr Bytes max_launch_script = kib(256);  // Spring Boot's has 9 KiB
 constexpr unsigned newest_class_format = 61;
 constexpr unsigned class_format_of_java_0 = 44;
 constexpr const char* rebuild_remedy = "Build the bundle again, and upload all of it.";
@@ -73,11 +75,13 @@ void lay_out_as_war(std::vector<BundleEntry>& entries) {
     }
   }
   const bool has_code = any([&](std::string_view name) { return name.ends_with(".class") || is_library(name); });
-  if (!has_code) return;  // a WAR of static files
+  const bool has_site = any([](std::string_view name) { return !name.starts_with("META-INF/"); });
+  if (!has_code && has_site) return;  // a WAR of static files
   constexpr std::string_view resources = "META-INF/resources/";
   std::vector<BundleEntry> at_root;
   for (BundleEntry& entry : entries) {
     if (entry.name == "META-INF/context.xml") at_root.push_back(entry);
+    if (entry.name == "META-INF/web-fragment.xml") at_root.emplace_back(entry).name = "WEB-INF/web-fragment.xml";
     if (entry.name.starts_with(resources) && entry.name != resources)
       at_root.emplace_back(entry).name.erase(0, resources.size());
     entry.name.insert(0, is_library(entry.name) ? "WEB-INF/" : "WEB-INF/classes/");
@@ -99,12 +103,25 @@ void check_class_format(std::string_view name, std::string_view start) {
                fmt::format("Recompile it with --release {}.", newest_java));
 }
 
+// Spring Boot's "fully executable" WAR is a shell script and then an archive, whose offsets do not count the script.
+zip_t* open_behind_script(const fs::path& bundle) {
+  std::string start(max_launch_script.count, '\0');
+  std::ifstream{bundle, std::ios::binary}.read(start.data(), std::ssize(start));
+  const std::size_t first_entry = start.find("PK\3\4");
+  if (!start.starts_with("#!") || first_entry == std::string::npos) return nullptr;
+  zip_source_t* rest = zip_source_file_create(bundle.c_str(), first_entry, -1, nullptr);
+  zip_t* archive = rest == nullptr ? nullptr : zip_open_from_source(rest, ZIP_RDONLY, nullptr);
+  if (archive == nullptr) zip_source_free(rest);
+  return archive;
+}
+
 class Unpacker {
  public:
   Unpacker(const fs::path& bundle, fs::path into, const BundleLimits& limits, UnpackedLibraries& libraries)
       : root_{std::move(into)}, limits_{limits}, libraries_{libraries} {
     int code = 0;
     archive_.reset(zip_open(bundle.c_str(), ZIP_RDONLY, &code));
+    if (!archive_) archive_.reset(open_behind_script(bundle));
     if (archive_) return;
     zip_error_t error;
     zip_error_init_with_code(&error, code);

@@ -25,13 +25,39 @@ bool has_web_annotation(const ClassSummary& summary) {
                              [](const std::string& type) { return type.starts_with("jakarta.servlet.annotation."); });
 }
 
+std::string_view package_of(const ClassSummary& summary) {
+  return std::string_view(summary.name).substr(0, summary.name.rfind('.') + 1);
+}
+
+// JLine, for one, has a few classes in a package of their own that it loads only where they can run. A lone
+// one, or one among older neighbours, is a fault of the build.
+bool keeps_newer_code_apart(const Survey& library) {
+  std::set<std::string_view> usable;
+  std::vector<std::string_view> newer;
+  for (const ClassSummary& each : library.classes) {
+    if (each.flaw == ClassSummary::Flaw::too_new) {
+      newer.push_back(package_of(each));
+    } else {
+      usable.insert(package_of(each));
+    }
+  }
+  return newer.size() > 1 && 2 * newer.size() < library.classes.size() &&
+         std::ranges::none_of(newer, [&](std::string_view package) { return usable.contains(package); });
+}
+
 }  // namespace
 
 Descriptor ClassScan::add(const loaders::Source& source, const Survey& survey) {
   Descriptor declared;
+  bool may_have_newer = false;
   for (const ClassSummary& each : survey.classes) {
     if (!classes_.try_emplace(each.name, Known{&each, true}).second) continue;
-    if (each.flaw == ClassSummary::Flaw::too_new) refuse_newer_class(each.version, place_of(source, each.file()));
+    if (each.flaw == ClassSummary::Flaw::too_new) {
+      may_have_newer = may_have_newer || (source.is_jar() && keeps_newer_code_apart(survey));
+      if (!may_have_newer) refuse_newer_class(each.version, place_of(source, each.file()));
+      declared.warnings.insert(
+          fmt::format("{} has code for a newer Java in {}*, which cannot be loaded", source.label(), package_of(each)));
+    }
     // It is a ClassFormatError to whoever loads it, and harmless if nobody does.
     if (each.flaw == ClassSummary::Flaw::malformed) {
       declared.warnings.insert(place_of(source, each.file()) + " is malformed, so its annotations have no effect");

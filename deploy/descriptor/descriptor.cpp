@@ -153,6 +153,18 @@ void merge_fragment(Descriptor& into, const Descriptor& later) {
   merge(into, later);
 }
 
+void override_parameters(Descriptor& app, const TextMap& of_context, const std::map<std::string, TextMap>& by_servlet) {
+  for (const auto& [name, value] : of_context) app.context_parameters[name] = value;
+  for (const auto& [servlet_name, parameters] : by_servlet) {
+    if (Servlet* servlet = find_named(app.servlets, servlet_name)) {
+      for (const auto& [name, value] : parameters) servlet->parameters[name] = value;
+    } else {
+      app.warnings.insert(
+          fmt::format("servlet_parameters has no effect on \"{}\": no such servlet is declared", servlet_name));
+    }
+  }
+}
+
 void settle(Descriptor& merged) {
   std::erase_if(merged.servlet_mappings, [&](const ServletMapping& mapping) {
     const Servlet* servlet = find_named(merged.servlets, mapping.name);

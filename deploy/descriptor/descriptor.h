@@ -66,7 +66,7 @@ struct Constraint {
 };
 
 struct Login {
-  std::string method;  // BASIC or FORM
+  std::string method;  // BASIC, DIGEST or FORM
   std::string realm;
   std::string page;
   std::string error_page;
@@ -138,6 +138,12 @@ struct Descriptor {
   Names roles;
   std::optional<Login> login;
 
+  // From context.xml.
+  std::vector<TextMap> address_valves;  // the attributes of each, "className" among them
+  std::string same_site;                // for every cookie that does not say
+  bool parses_any_multipart = false;
+  bool redirects_are_absolute = false;
+
   // What it asks for that Insula does not do: "<ejb-ref> in WEB-INF/web.xml has no effect: ...".
   std::set<std::string> warnings;
 };
@@ -147,6 +153,9 @@ void merge(Descriptor& into, const Descriptor& lower);
 
 // Likewise for two fragments, whose mappings add up.
 void merge_fragment(Descriptor& into, const Descriptor& later);
+
+// The operator's values win. Those for a servlet that is not declared are named in a warning.
+void override_parameters(Descriptor& app, const TextMap& of_context, const std::map<std::string, TextMap>& by_servlet);
 
 // Throws DeployError if a mapping is malformed, names nothing or contradicts another. Drops disabled servlets.
 void settle(Descriptor& merged);

@@ -17,6 +17,10 @@ std::string relative_name(std::string_view name) {
 
 bool is_false(std::string_view flag) { return boost::iequals(flag, "false"); }
 
+bool is_address_valve(std::string_view type) {
+  return type == "org.apache.catalina.valves.RemoteAddrValve" || type == "org.apache.catalina.valves.RemoteCIDRValve";
+}
+
 class ContextReader {
  public:
   ContextReader(JndiEntries& entries, Descriptor& app) : entries_(entries), app_(app) {}
@@ -24,7 +28,7 @@ class ContextReader {
   void read(const XmlFile& file) {
     const XmlElement context = file.root();
     if (context.name() != "Context") context.reject(fmt::format("<{}> should be <Context>", context.name()));
-    for (const auto& [name, value] : context.attributes()) read_attribute(name, value);
+    for (const auto& [name, value] : context.attributes()) read_attribute(name, context.fill_in(value));
     for (const XmlElement& child : context.children()) read_child(child);
     if (ignored_.empty()) return;
     app_.warnings.insert(fmt::format("these have no effect in {}: {}", file.origin(), fmt::join(ignored_, ", ")));
@@ -40,7 +44,13 @@ class ContextReader {
       app_.session_cookie_attributes["Domain"] = value;
     } else if (name == "cookies" && is_false(value)) {
       app_.session_tracking = {"URL"};
-    } else if ((name != "cookies" && name != "useHttpOnly") || is_false(value)) {
+    } else if (name == "useHttpOnly") {
+      if (is_false(value)) app_.session_cookie_attributes.emplace("HttpOnly", "false");
+    } else if (name == "useRelativeRedirects") {
+      app_.redirects_are_absolute = is_false(value);
+    } else if (name == "allowCasualMultipartParsing") {
+      app_.parses_any_multipart = boost::iequals(value, "true");
+    } else if (name != "cookies") {
       ignored_.push_back(name);
     }
   }
@@ -50,7 +60,7 @@ class ContextReader {
     const bool yields_to_web_xml = !is_false(element.attribute("override"));
     if (kind == "Parameter") {
       if (!yields_to_web_xml) app_.context_parameters.erase(name_of(element));
-      app_.context_parameters.emplace(name_of(element), element.attribute("value"));
+      app_.context_parameters.emplace(name_of(element), element.fill_in(element.attribute("value")));
     } else if (kind == "Environment") {
       if (!yields_to_web_xml || !entries_[name_of(element)].contains("value")) read_resource(element);
     } else if (kind == "Resource") {
@@ -60,10 +70,16 @@ class ContextReader {
       const std::string global = relative_name(element.attribute("global"));
       if (global != name_of(element)) entries_[name_of(element)]["lookupName"] = "java:comp/env/" + global;
     } else if (kind == "CookieProcessor" && !element.attribute("sameSiteCookies").empty()) {
-      const std::string_view policy = element.attribute("sameSiteCookies");
-      if (!boost::iequals(policy, "unset")) app_.session_cookie_attributes.emplace("SameSite", policy);
+      const std::string policy = element.fill_in(element.attribute("sameSiteCookies"));
+      if (!boost::iequals(policy, "unset")) app_.same_site = policy;
+      for (const auto& [name, value] : element.attributes()) {
+        if (name != "sameSiteCookies" && name != "className") ignored_.push_back("<CookieProcessor> " + name);
+      }
+    } else if (kind == "Valve" && is_address_valve(element.attribute("className"))) {
+      for (auto& [name, value] : app_.address_valves.emplace_back(element.attributes())) value = element.fill_in(value);
     } else {
-      ignored_.push_back(fmt::format("<{}>", kind));
+      const std::string_view type = element.attribute("className");
+      ignored_.push_back(fmt::format("<{}{}{}>", kind, type.empty() ? "" : " ", type));
     }
   }
 
@@ -90,7 +106,8 @@ bool is_bare_reference(const TextMap& entry) { return entry.size() == entry.coun
 
 }  // namespace
 
-JndiEntries read_environment(std::string_view context_xml, const JndiEntries& configured, Descriptor& app) {
+JndiEntries read_environment(std::string_view context_xml, const JndiEntries& configured, const TextMap& properties,
+                             Descriptor& app) {
   JndiEntries entries;
   for (const EnvEntry& each : app.environment) {
     TextMap& entry = entries[each.name];
@@ -98,7 +115,7 @@ JndiEntries read_environment(std::string_view context_xml, const JndiEntries& co
     if (each.value) entry["value"] = *each.value;
     if (!each.lookup_name.empty()) entry["lookupName"] = each.lookup_name;
   }
-  if (!context_xml.empty()) ContextReader(entries, app).read(XmlFile(context_xml, "META-INF/context.xml"));
+  if (!context_xml.empty()) ContextReader(entries, app).read(XmlFile(context_xml, "META-INF/context.xml", properties));
   for (const auto& [name, attributes] : configured) {
     TextMap& entry = entries[relative_name(name)];
     entry.erase("lookupName");

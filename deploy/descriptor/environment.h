@@ -11,6 +11,7 @@ namespace insula::descriptor {
 // Returns what is to be bound, each entry with a "type". In falling precedence, its attributes come from `configured`,
 // from `context_xml`, which is empty if the app has none, and from `app`. The other settings of `context_xml` go into
 // `app`, or into its warnings. Throws DeployError.
-JndiEntries read_environment(std::string_view context_xml, const JndiEntries& configured, Descriptor& app);
+JndiEntries read_environment(std::string_view context_xml, const JndiEntries& configured, const TextMap& properties,
+                             Descriptor& app);
 
 }  // namespace insula::descriptor

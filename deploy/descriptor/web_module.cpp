@@ -49,13 +49,13 @@ class ModuleAssembler {
       take_stock();
     }
     if (const auto text = contents_.root->read("WEB-INF/web.xml")) {
-      module_.descriptor = parse_web_xml(*text, "WEB-INF/web.xml", XmlKind::web_app);
+      module_.descriptor = parse_web_xml(*text, "WEB-INF/web.xml", XmlKind::web_app, surroundings_.properties);
     }
 
     merge_declarations();
     settle(module_.descriptor);
     module_.environment = read_environment(contents_.root->read("META-INF/context.xml").value_or(""),
-                                           surroundings_.jndi, module_.descriptor);
+                                           surroundings_.jndi, surroundings_.properties, module_.descriptor);
     InflationBudget unlimited(std::numeric_limits<std::uint64_t>::max());
     const Surveys shared = survey(surroundings_.shared, unlimited);
     find_initializers(shared);
@@ -90,12 +90,15 @@ class ModuleAssembler {
     for (const auto& jar : all_jars) {
       const auto text = budget_.read(*jar, "META-INF/web-fragment.xml");
       const std::string origin = "META-INF/web-fragment.xml in " + jar->label();
-      fragments.push_back(text ? parse_web_xml(*text, origin, XmlKind::web_fragment) : Descriptor{});
+      fragments.push_back(text ? parse_web_xml(*text, origin, XmlKind::web_fragment, surroundings_.properties)
+                               : Descriptor{});
     }
 
     // A complete descriptor turns off fragments and annotations, but not the scan: initializers still need it.
     const Descriptor own_annotations = scan_.add(source(classes), *contents_.surveys[classes]);
-    if (!merged.metadata_complete) merge(merged, own_annotations);
+    Descriptor own = own_fragment();
+    if (!own.metadata_complete) merge(own, own_annotations);
+    if (!merged.metadata_complete) merge(merged, own);
     Descriptor of_jars;
     FragmentConflicts conflicts(merged);
     for (const std::size_t at : order_fragments(merged, fragments)) {
@@ -115,6 +118,13 @@ class ModuleAssembler {
       module_.ordered_jars.emplace();
       for (const std::size_t at : jars_) module_.ordered_jars->push_back(source(at).file().filename());
     }
+  }
+
+  // Only a plain JAR has one, which unpacking has put there.
+  Descriptor own_fragment() const {
+    const auto text = contents_.root->read("WEB-INF/web-fragment.xml");
+    if (!text || contents_.root->read("WEB-INF/classes/META-INF/web-fragment.xml") != text) return {};
+    return parse_web_xml(*text, "META-INF/web-fragment.xml", XmlKind::web_fragment, surroundings_.properties);
   }
 
   void find_initializers(const Surveys& shared) {

@@ -36,6 +36,7 @@ struct Surroundings {
   loaders::ClassPath websocket_client;
   Bytes max_inflated;
   JndiEntries jndi;
+  TextMap properties;                                   // the system properties that it starts with
   std::function<void()> convert_from_javax;             // rewrites the app's folder
   std::function<std::filesystem::path()> scratch_path;  // as in AppVersion
 };

@@ -31,6 +31,11 @@ T& read_component(const XmlElement& element, const std::string& kind, std::vecto
 }
 
 void read_servlet(const XmlElement& element, Descriptor& into) {
+  const std::string name = element.required("servlet-name");
+  if (std::erase_if(into.servlets, [&](const Servlet& earlier) { return earlier.name == name; }) > 0) {
+    into.warnings.insert(
+        fmt::format("{}: the servlet \"{}\" is declared again, and this counts", element.place(), name));
+  }
   Servlet& servlet = read_component(element, "servlet", into.servlets);
   servlet.jsp_file = element.text_of("jsp-file").value_or("");
   servlet.enabled = element.flag_of("enabled");
@@ -113,10 +118,13 @@ void read_env_entry(const XmlElement& element, std::string_view name_tag, std::s
     into.injection_targets[target.required("injection-target-class") + "/" + target.required("injection-target-name")] =
         name;
   }
+  const std::string type = element.text_of(type_tag).value_or("");
+  const XmlElement value = element.child("env-entry-value");
+  const bool has_value = value && (!value.literal_text().empty() || type.empty() || type == "java.lang.String");
   into.environment.push_back({
       .name = name,
-      .type = element.text_of(type_tag).value_or(""),
-      .value = element.text_of("env-entry-value"),
+      .type = type,
+      .value = has_value ? std::optional(value.literal_text()) : std::nullopt,  // filled in when it is bound
       .lookup_name = element.text_of("lookup-name").value_or(""),
   });
 }
@@ -174,7 +182,7 @@ void read_login_config(const XmlElement& element, Descriptor& into) {
       form.reject("the pages of <form-login-config> must start with a slash");
     }
   }
-  if (login.method == "BASIC" || login.method == "FORM") {
+  if (login.method == "BASIC" || login.method == "DIGEST" || login.method == "FORM") {
     into.login = std::move(login);
   } else if (login.method != "NONE") {
     into.warnings.insert(fmt::format("{} login in {} is not supported, so what needs a role is closed to all",
@@ -201,6 +209,13 @@ void ignore_element(const XmlElement&, Descriptor&) {}
 
 void warn_of(const XmlElement& element, Descriptor& into, std::string_view why) {
   into.warnings.insert(fmt::format("<{}> in {} has no effect: {}", element.name(), into.origin, why));
+}
+
+// As editors insert them.
+bool is_unfilled_template(const XmlElement& element) {
+  const std::string_view name = element.name();
+  return (name == "context-param" || name == "listener" || name == "security-role" || name == "mime-mapping") &&
+         std::ranges::all_of(element.children(), [](const XmlElement& each) { return each.text().empty(); });
 }
 
 using ElementReader = void (*)(const XmlElement&, Descriptor&);
@@ -270,16 +285,21 @@ void apply_doctype(std::string_view doctype, Descriptor& into) {
 
 }  // namespace
 
-Descriptor parse_web_xml(std::string_view text, const std::string& origin, XmlKind kind) {
-  const XmlFile file(text, origin);
+Descriptor parse_web_xml(std::string_view text, const std::string& origin, XmlKind kind, const TextMap& properties) {
+  const XmlFile file(text, origin, properties);
   const XmlElement root = file.root();
   const std::string_view expected = kind == XmlKind::web_app ? "web-app" : "web-fragment";
+  if (kind == XmlKind::web_fragment && root.name() == "web-app") {  // a library's mistake, which its users cannot mend
+    return {.origin = origin, .warnings = {origin + " has no effect: its root element is not <web-fragment>"}};
+  }
   if (root.name() != expected) root.reject(fmt::format("the root element is <{}>, not <{}>", root.name(), expected));
 
   Descriptor descriptor{.origin = origin};
   read_root_attributes(root, descriptor);
   for (const XmlElement& element : root.children()) {
-    if (const auto reader = element_readers().find(element.name()); reader != element_readers().end()) {
+    if (is_unfilled_template(element)) {
+      warn_of(element, descriptor, "it is empty");
+    } else if (const auto reader = element_readers().find(element.name()); reader != element_readers().end()) {
       reader->second(element, descriptor);
     } else {
       warn_of(element, descriptor, "it is unknown or not supported");

@@ -9,7 +9,9 @@ namespace insula::descriptor {
 
 enum class XmlKind { web_app, web_fragment };
 
-// Reads a descriptor of any version, in UTF-8, UTF-16 or Latin-1. Throws DeployError, naming `origin` and the line.
-Descriptor parse_web_xml(std::string_view text, const std::string& origin, XmlKind kind);
+// Reads a descriptor of any version, filling in the app's system `properties`. Throws DeployError, naming `origin` and
+// the line.
+Descriptor parse_web_xml(std::string_view text, const std::string& origin, XmlKind kind,
+                         const TextMap& properties = {});
 
 }  // namespace insula::descriptor

@@ -50,7 +50,8 @@ std::string XmlFile::decode(std::string_view bytes) {
   return text;
 }
 
-XmlFile::XmlFile(std::string_view bytes, std::string origin) : origin_(std::move(origin)) {
+XmlFile::XmlFile(std::string_view bytes, std::string origin, const TextMap& properties)
+    : origin_(std::move(origin)), properties_(properties) {
   const std::string text = decode(bytes);
   const pugi::xml_parse_result result =
       document_.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_doctype, pugi::encoding_utf8);
@@ -80,7 +81,25 @@ std::string_view XmlElement::name() const {
   return qualified.substr(qualified.find(':') + 1);
 }
 
-std::string XmlElement::text() const {
+std::string XmlElement::fill_in(std::string_view text) const {
+  std::string filled;
+  for (std::size_t start = text.find("${"), end; (end = text.find('}', start)) != std::string_view::npos;
+       start = text.find("${")) {
+    const std::string_view inside = text.substr(start + 2, end - start - 2);
+    const std::size_t mark = inside.find(":-");
+    filled += text.substr(0, start);
+    if (const auto found = file_->properties().find(std::string(inside.substr(0, mark)));
+        found != file_->properties().end()) {
+      filled += found->second;
+    } else {
+      filled += mark == std::string_view::npos ? text.substr(start, end + 1 - start) : inside.substr(mark + 2);
+    }
+    text.remove_prefix(end + 1);
+  }
+  return filled += text;
+}
+
+std::string XmlElement::literal_text() const {
   std::string text;
   for (const pugi::xml_node piece : node_.children()) {
     if (piece.type() == pugi::node_pcdata || piece.type() == pugi::node_cdata) text += piece.value();
@@ -145,8 +164,9 @@ std::vector<std::string> XmlElement::keywords_of(std::string_view name,
 }
 
 std::optional<bool> XmlElement::flag_of(std::string_view name) const {
-  const std::vector<std::string> keywords = keywords_of(name, {"TRUE", "FALSE"});
-  return keywords.empty() ? std::nullopt : std::optional(keywords.front() == "TRUE");
+  const std::vector<std::string> keywords = keywords_of(name, {"TRUE", "FALSE", "YES", "NO", "1", "0"});
+  if (keywords.empty()) return std::nullopt;
+  return keywords.front() == "TRUE" || keywords.front() == "YES" || keywords.front() == "1";
 }
 
 template <typename Integer>
@@ -154,7 +174,7 @@ std::optional<Integer> XmlElement::number_of(std::string_view name) const {
   const std::string text = child(name).text();
   if (text.empty()) return std::nullopt;
   Integer number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const auto [end, error] = std::from_chars(&text[text.starts_with('+') ? 1 : 0], text.data() + text.size(), number);
   if (error != std::errc{} || end != text.data() + text.size()) {
     child(name).reject(fmt::format("<{}> is \"{}\", which is not a whole number in range", name, text));
   }

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "deploy/descriptor/descriptor.h"
+
 namespace insula::descriptor {
 
 class XmlFile;
@@ -21,7 +23,10 @@ class XmlElement {
 
   explicit operator bool() const { return !node_.empty(); }
   std::string_view name() const;
-  std::string text() const;
+  std::string text() const { return fill_in(literal_text()); }
+  std::string literal_text() const;
+  // Replaces ${name} and ${name:-default} with the file's properties. The rest is left to the app's frameworks.
+  std::string fill_in(std::string_view text) const;
   std::string_view attribute(const char* name) const { return node_.attribute(name).value(); }
   std::map<std::string, std::string> attributes() const;
   // "WEB-INF/web.xml, line 7"
@@ -50,12 +55,13 @@ class XmlElement {
 
 class XmlFile {
  public:
-  // Throws DeployError unless `bytes` are well-formed, in the encoding that they name.
-  XmlFile(std::string_view bytes, std::string origin);
+  // Throws DeployError unless `bytes` are well-formed, in the encoding that they name. `properties` outlive it.
+  XmlFile(std::string_view bytes, std::string origin, const TextMap& properties);
 
   XmlElement root() const { return {*this, document_.document_element()}; }
   const std::string& doctype() const { return doctype_; }  // empty if it has none
   const std::string& origin() const { return origin_; }
+  const TextMap& properties() const { return properties_; }
   std::string place(std::ptrdiff_t offset) const;
   [[noreturn]] void reject(std::ptrdiff_t offset, const std::string& cause) const;
 
@@ -63,6 +69,7 @@ class XmlFile {
   std::string decode(std::string_view bytes);  // to UTF-8, noting where its lines start
 
   std::string origin_;
+  const TextMap& properties_;
   std::string doctype_;
   std::vector<std::ptrdiff_t> line_starts_;
   pugi::xml_document document_;

@@ -81,12 +81,21 @@ void declare_pages(const Declarer& say, const Descriptor& app) {
     say("jspPropertyGroup", each.names, each.texts);
 }
 
+descriptor::Names pairs_of(const descriptor::TextMap& attributes) {
+  descriptor::Names pairs;
+  for (const auto& [key, value] : attributes) pairs.insert(pairs.end(), {key, value});
+  return pairs;
+}
+
 void declare_resources(const Declarer& say, const JndiEntries& environment) {
-  for (const auto& [name, attributes] : environment) {
-    descriptor::Names pairs;
-    for (const auto& [key, value] : attributes) pairs.insert(pairs.end(), {key, value});
-    say("resource", name, pairs);
-  }
+  for (const auto& [name, attributes] : environment) say("resource", name, pairs_of(attributes));
+}
+
+void declare_context_xml(const Declarer& say, const Descriptor& app) {
+  for (const descriptor::TextMap& each : app.address_valves) say("addressValve", pairs_of(each));
+  if (!app.same_site.empty()) say("sameSite", app.same_site);
+  if (app.parses_any_multipart) say("parseAnyMultipart");
+  if (app.redirects_are_absolute) say("absoluteRedirects");
 }
 
 void declare_injection(const Declarer& say, const Descriptor& app) {
@@ -110,6 +119,7 @@ void declare_security(const Declarer& say, const Descriptor& app) {
   if (app.deny_uncovered_methods) say("denyUncoveredMethods");
   say("roles", app.roles);
   if (app.login && app.login->method == "BASIC") say("basicLogin", app.login->realm);
+  if (app.login && app.login->method == "DIGEST") say("digestLogin", app.login->realm);
   if (app.login && app.login->method == "FORM") say("formLogin", app.login->page, app.login->error_page);
 }
 
@@ -122,6 +132,7 @@ void declare(JNIEnv* env, jobject declarations, const descriptor::WebModule& mod
   declare_filters(say, module.descriptor);
   declare_pages(say, module.descriptor);
   declare_resources(say, module.environment);
+  declare_context_xml(say, module.descriptor);
   declare_injection(say, module.descriptor);
   declare_sessions(say, module.descriptor);
   declare_security(say, module.descriptor);
@@ -138,7 +149,7 @@ void configure(JNIEnv* env, jobject declarations, const AppVersion& version) {
       capped(settings.forms.max_parts), capped(settings.sessions.max));
   if (settings.default_encoding == DefaultEncoding::none) say("noDefaultEncoding");
   if (settings.redirects == Redirects::absolute) say("absoluteRedirects");
-  for (const auto& [name, user] : settings.users) say("user", name, user.password_hash, user.roles);
+  for (const auto& [name, user] : settings.users) say("user", name, user.password_hash, user.digest_hash, user.roles);
   if (settings.sessions.redis) {
     say("redisSessions", redis_handle(*settings.sessions.redis));
   } else {

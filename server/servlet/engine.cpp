@@ -39,6 +39,20 @@ std::vector<std::string> migration_command() {
           installed_file("migration") / "*", "org.apache.tomcat.jakartaee.MigrationCLI"};
 }
 
+descriptor::TextMap system_properties(JNIEnv* env, const loaders::Loader& engine) {
+  jclass host = engine.load_class(env, "insula.servlet.Host");
+  auto* const pairs = static_cast<jobjectArray>(
+      env->CallStaticObjectMethod(host, jni::static_method(env, host, "systemProperties", "()[Ljava/lang/String;")));
+  jni::check(env);
+  const auto text = [&](jsize at) {
+    const jni::LocalFrame frame(env);
+    return jni::to_utf8(env, static_cast<jstring>(env->GetObjectArrayElement(pairs, at)));
+  };
+  descriptor::TextMap properties;
+  for (jsize at = 0; at < env->GetArrayLength(pairs); at += 2) properties[text(at)] = text(at + 1);
+  return properties;
+}
+
 class JavaServletEngine final : public ServletEngine {
  public:
   JavaServletEngine(JNIEnv* env, const loaders::ClassPath& container, const loaders::ClassPath& shared,
@@ -51,7 +65,8 @@ class JavaServletEngine final : public ServletEngine {
         surroundings_{.inherited = container,
                       .shared = shared,
                       .websocket_client = jars_in(installed_file("client")),
-                      .max_inflated = settings.bundles.max_expanded_size},
+                      .max_inflated = settings.bundles.max_expanded_size,
+                      .properties = system_properties(env, engine_)},
         converter_(migration_command(), settings.data_dir / "javax", settings.bundles.max_expanded_size) {
     for (const auto& jar : shared.sources()) surroundings_.inherited.add(jar);
     servlet::register_exchange_natives(env, engine_);
@@ -62,10 +77,13 @@ class JavaServletEngine final : public ServletEngine {
   std::unique_ptr<ServletApp> create_app(const AppVersion& version, AppWorkers& workers) override {
     descriptor::Surroundings surroundings = surroundings_;
     surroundings.jndi = version.settings.jndi;
+    for (const auto& [name, value] : version.settings.properties) surroundings.properties[name] = value;
     surroundings.scratch_path = version.scratch_path;
     surroundings.convert_from_javax = [&] { convert(version); };
-    return servlet::make_web_app(web_app_, shared_, version, descriptor::assemble_module(version.folder, surroundings),
-                                 workers);
+    descriptor::WebModule module = descriptor::assemble_module(version.folder, surroundings);
+    descriptor::override_parameters(module.descriptor, version.settings.parameters,
+                                    version.settings.servlet_parameters);
+    return servlet::make_web_app(web_app_, shared_, version, std::move(module), workers);
   }
 
  private:
@@ -90,10 +108,15 @@ class JavaServletEngine final : public ServletEngine {
 
 }  // namespace
 
-std::vector<std::string> servlet_engine_vm_options(const Settings&) {
+std::vector<std::string> servlet_engine_vm_options(const Settings& settings) {
   std::vector<std::string> options = {"-Djava.class.path=" + installed_file("loaders.jar").native(),
                                       "-Djava.naming.factory.initial=insula.naming.ContextFactory",
                                       "-Djava.naming.factory.url.pkgs=insula.naming"};
+  // Apps written for Tomcat keep their logs and files there, and count on its folders.
+  const std::filesystem::path base = settings.data_dir / "catalina";
+  for (const char* folder : {"conf", "logs", "temp", "work"}) std::filesystem::create_directories(base / folder);
+  options.push_back("-Dcatalina.base=" + base.native());
+  options.push_back("-Dcatalina.home=" + base.native());
   // Frameworks reflect on these, and count on their being open as they are on Tomcat.
   for (const char* package : {"java.lang", "java.lang.reflect", "java.io", "java.util", "java.util.concurrent"}) {
     options.push_back(fmt::format("--add-opens=java.base/{}=ALL-UNNAMED", package));

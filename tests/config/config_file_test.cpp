@@ -26,6 +26,8 @@ apps:
   shop:
     parent_first_packages: [org.slf4j, com.acme.*]
     properties: {spring.profiles.active: prod}
+    parameters: {mode: live}
+    servlet_parameters: {main: {folder: /srv}}
     limits:
       {heap: 256m, metaspace: 128m, direct_memory: 64m, threads: 200, open_files: 500, cpu: 0.5, request_time: 30s}
     redeploy: {strategy: restart, drain_time: 2m}
@@ -60,6 +62,8 @@ TEST(ConfigFile, ReadsEveryKindOfKey) {
   const AppSettings& shop = settings.app("shop");
   EXPECT_THAT(shop.parent_first_packages, ElementsAre("org.slf4j", "com.acme"));
   EXPECT_EQ(shop.properties.at("spring.profiles.active"), "prod");
+  EXPECT_EQ(shop.parameters.at("mode"), "live");
+  EXPECT_EQ(shop.servlet_parameters.at("main").at("folder"), "/srv");
   EXPECT_EQ(shop.limits, (AppLimits{mib(256), mib(128), mib(64), 200, 500, 0.5, 30s}));
   EXPECT_EQ(shop.redeploy, (RedeploySettings{RedeployStrategy::restart, 2min}));
 }
@@ -88,6 +92,7 @@ TEST(ConfigFile, ABadValueGetsItsLineAndWhatWasExpected) {
   EXPECT_THAT(error_in("http: {idle_time: 30}"), HasSubstr("such as 30s"));
   EXPECT_THAT(error_in("http: {max_headers: -1}"), HasSubstr("a whole number"));
   EXPECT_THAT(error_in("app_defaults: {limits: {cpu: nan}}"), HasSubstr("a number above 0"));
+  EXPECT_THAT(error_in("apps: {a: {users: {ann: {digest_hash: secret}}}}"), HasSubstr("sha256sum"));
   EXPECT_THAT(error_in("admin: 127.0.0.1:1"), HasSubstr("expected keys with values"));
   EXPECT_THAT(error_in("apps: {/shop: {}}"), HasSubstr("not a valid app name"));
   EXPECT_THAT(error_in("data_dir: a\ndata_dir: b"), HasSubstr(":2: data_dir: this key is given twice"));

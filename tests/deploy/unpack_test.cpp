@@ -54,6 +54,12 @@ TEST_F(Unpack, APlainJarIsLaidOutAsAWar) {
   EXPECT_EQ(unpack(zip_of({{"index.html", "i"}})), (Entries{{"index.html", "i"}}));
 }
 
+TEST_F(Unpack, ALaunchScriptIsPassedOver) {
+  const std::string archive = "#!/bin/bash\nexec java -jar \"$0\"\n" + zip_of(war_);
+  EXPECT_EQ(unpack(archive), war_);
+  EXPECT_THAT([&] { unpack(archive.substr(0, archive.size() - 9)); }, is_refused(bad_bundle, "truncated"));
+}
+
 TEST_F(Unpack, NoEntryLeavesTheBundle) {
   for (const char* name : {"../outside", "a/../../outside", "..\\outside", "/outside", "C:\\outside"}) {
     EXPECT_THAT(unpacking({{name, "x"}}), is_refused(bad_bundle, "outside lies outside the bundle")) << name;

@@ -126,6 +126,10 @@ TEST_F(Module, AClassFromANewerJavaIsRefusedUnlessItIsAnOptionalVersion) {
   EXPECT_THAT(refusal_of({library({{"a/New.class", newer}})}),
               is_refused(DeployError::Kind::bad_bundle,
                          "a/New.class in WEB-INF/lib/a.jar has class-file version 65 (Java 21)"));
+  EXPECT_THAT(assemble({library({{"a/New.class", newer}, {"a/Newer.class", newer}})}).descriptor.warnings,
+              ElementsAre(HasSubstr("code for a newer Java in a.*")));
+  EXPECT_THAT(refusal_of({library({{"scanned/New.class", newer}, {"scanned/Newer.class", newer}})}),
+              is_refused(DeployError::Kind::bad_bundle, "version 65"));
 }
 
 TEST_F(Module, AMalformedClassIsOnlyAWarning) {
@@ -175,7 +179,7 @@ TEST_F(Module, ContextXmlIsHonouredOrNamed) {
       </web-app>)"}});
   EXPECT_THAT(module.descriptor.context_parameters, ElementsAre(Pair("hard", "context"), Pair("soft", "web")));
   EXPECT_EQ(module.descriptor.session_cookie_name, "ID");
-  EXPECT_THAT(module.descriptor.session_cookie_attributes, ElementsAre(Pair("SameSite", "lax")));
+  EXPECT_EQ(module.descriptor.same_site, "lax");
   EXPECT_THAT(module.descriptor.warnings, ElementsAre(HasSubstr("reference jdbc/a"), HasSubstr(": path, <Valve>")));
   EXPECT_THAT(refusal_of({{"META-INF/context.xml", "<Context>\n<Resource/></Context>"}}),
               is_refused(DeployError::Kind::bad_bundle, "context.xml, line 2: <Resource> needs a name"));

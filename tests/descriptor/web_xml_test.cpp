@@ -66,6 +66,7 @@ TEST(WebXml, ReadsAFileHoweverItWasSaved) {
 
 TEST(WebXml, NamesTheLineAndTheCauseOfAFault) {
   const std::string servlet = "<servlet><servlet-name>s</servlet-name></servlet>";
+  const std::string filter = "<filter><filter-name>f</filter-name></filter>";
   const auto mapping = [](const std::string& name, const std::string& pattern) {
     return "<servlet-mapping><servlet-name>" + name + "</servlet-name><url-pattern>" + pattern +
            "</url-pattern></servlet-mapping>";
@@ -73,7 +74,7 @@ TEST(WebXml, NamesTheLineAndTheCauseOfAFault) {
   for (const auto& fault : Entries{
            {"<servlet>", "the XML is not well-formed"},
            {"<servlet/>", "<servlet> needs a <servlet-name>"},
-           {servlet + servlet, "the servlet \"s\" is declared twice"},
+           {filter + filter, "the filter \"f\" is declared twice"},
            {"<session-config><session-timeout>1h</session-timeout></session-config>", "<session-timeout> is \"1h\""},
            {"<session-config><tracking-mode>SSL</tracking-mode></session-config>", "<tracking-mode> is \"SSL\""},
            {servlet + mapping("s", "page"), "\"page\" is not a URL pattern"},
@@ -95,6 +96,29 @@ TEST(WebXml, RefusesEntitiesRatherThanDropWhatTheyHold) {
 
 TEST(WebXml, WarnsOfWhatItCannotHonour) {
   EXPECT_THAT(web_app("<ejb-ref/><sevlet/>").warnings, ElementsAre(HasSubstr("<ejb-ref>"), HasSubstr("<sevlet>")));
+}
+
+TEST(WebXml, ForgivesWhatTomcatDoes) {
+  const Descriptor app = web_app(R"(
+      <servlet><servlet-name>s</servlet-name><servlet-class>a.First</servlet-class></servlet>
+      <servlet><servlet-name>s</servlet-name><load-on-startup>+2</load-on-startup><async-supported>1</async-supported></servlet>
+      <security-role><description/><role-name/></security-role>
+      <env-entry><env-entry-name>n</env-entry-name><env-entry-type>java.lang.Long</env-entry-type><env-entry-value/></env-entry>)");
+  ASSERT_EQ(app.servlets.size(), 1);
+  EXPECT_EQ(app.servlets[0].load_on_startup, 2);
+  EXPECT_EQ(app.servlets[0].async, true);
+  EXPECT_EQ(app.environment.at(0).value, std::nullopt);
+  EXPECT_THAT(app.warnings, ElementsAre(HasSubstr("<security-role>"), HasSubstr("declared again")));
+  EXPECT_THAT(parse_web_xml("<web-app/>", "a.jar", XmlKind::web_fragment).warnings,
+              ElementsAre(HasSubstr("no effect")));
+}
+
+TEST(WebXml, FillsInPropertiesEverywhere) {
+  const Descriptor app = parse_web_xml(R"(<web-app><display-name>${a}} ${b} ${b:-c} ${a:-c} ${} ${a</display-name>
+      <session-config><session-timeout>${a}</session-timeout></session-config></web-app>)",
+                                       "web.xml", XmlKind::web_app, {{"a", "7"}});
+  EXPECT_EQ(app.display_name, "7} ${b} c 7 ${} ${a");
+  EXPECT_EQ(app.session_timeout_minutes, 7);
 }
 
 TEST(WebXml, ReadsTheEnvironment) {

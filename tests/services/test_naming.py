@@ -5,7 +5,7 @@ from extras_app import ExtrasTest, extras_war
 CONTEXT = b"""<Context reloadable="true">
   <Environment name="greeting" type="java.lang.String" value="yields to web.xml"/>
   <Resource name="jdbc/main" auth="Container" type="javax.sql.DataSource" driverClassName="extras.PaperDriver"
-      url="jdbc:paper:context" username="ann" password="${paper.password}" maxTotal="2" maxIdle="1"/>
+      url="jdbc:paper:context" username="ann" password="${paper.password}" maxTotal="2" maxIdle="1" maxWaitMillis="100"/>
   <ResourceLink name="alias" global="limits/retries"/>
 </Context>"""
 JNDI = {"limits/retries": 5, "jdbc/main": {"url": "jdbc:paper:configured"}, "jdbc/lost": {"url": "jdbc:other:${unset.host}"}}
@@ -30,7 +30,7 @@ class Naming(ExtrasTest):
 
     def test_what_has_no_effect_is_named(self):
         self.await_log("no effect in META-INF/context.xml: reloadable")
-        self.await_log("these settings have no effect: [maxIdle]")
+        self.await_log("these settings have no effect: [maxIdle, maxWaitMillis]")
         self.await_log("${unset.host} in the JNDI entry jdbc/lost is not set")
 
     def test_failures_name_their_cause(self):

@@ -7,7 +7,7 @@ import socket
 from pathlib import Path
 
 from harness import PATIENCE
-from site_app import FORM, SharedDaemon, site_war
+from site_app import FORM, SharedDaemon, built_entries, site_war
 
 OVER_2_GIB = (2 << 30) + (1 << 20)
 
@@ -79,6 +79,14 @@ class BadRequests(SharedDaemon):
             body = intact[:at] + chance.choice(["", "\r\n", '"', "\\", ":", ";", "--e"]) + intact[at + chance.randrange(4):]
             reply = self.send("/do/parts", body, Content_Type="multipart/form-data; boundary=e")
             self.assertIn(reply.status, (200, 400), body)
+
+    def test_a_part_may_be_far_larger_than_the_heap(self):
+        unlimited = b"<servlet><servlet-name>site.Actions</servlet-name><multipart-config/></servlet></web-app>"
+        self.daemon.deploy("site2", site_war({"WEB-INF/web.xml": built_entries()["WEB-INF/web.xml"].replace(b"</web-app>", unlimited)}))
+        body = [b'--e\r\nContent-Disposition: form-data; name="a"; filename="b"\r\n\r\n', *[bytes(1 << 20)] * 128, b"\r\n--e--"]
+        reply = self.send("2/do/parts", iter(body), Content_Type="multipart/form-data; boundary=e")
+        self.assertEqual(reply.text, str(128 << 20))
+        self.assertEqual(list(self.daemon.home.rglob("upload-*")), [])
 
     def test_over_2_gib_pass_through_a_heap_of_32_mib_both_ways(self):
         block = bytearray(1 << 20)

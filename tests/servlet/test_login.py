@@ -1,6 +1,8 @@
-"""Security constraints, with BASIC and FORM login against the configuration's users."""
+"""Security constraints, with BASIC, DIGEST and FORM login against the configuration's users."""
 
 import base64
+import hashlib
+import re
 
 from site_app import FORM, SharedDaemon, built_entries, site_war
 from visitor import Visitor
@@ -9,7 +11,9 @@ from visitor import Visitor
 HASH = "$6$insula$jthKOA2shvL.8j9jUeOqgcLChmJWZ2M8r9FvlS1UwNw1mINher/Qvme6TiXKRd0zGoo9qrU9qoEOjyIUMTzeS1"
 OTHER_HASH = "$2y$04$insulainsulainsulainse5BiR0wRrqv0qhyEVl.12r78aDmpbjXC"
 USERS = {"ann": {"password_hash": HASH, "roles": ["staff"]}, "bob": {"password_hash": OTHER_HASH, "roles": ["other"]},
-         "eve": {"password_hash": HASH, "roles": "staff"}, "gus": {"password_hash": HASH, "roles": "guest"}}
+         "eve": {"password_hash": HASH, "roles": "staff"}, "gus": {"password_hash": HASH, "roles": "guest"},
+         "dan": {"digest_hash": hashlib.sha256("dan:shop:thé".encode()).hexdigest(), "roles": "staff"},
+         "old": {"digest_hash": hashlib.md5("old:shop:thé".encode()).hexdigest(), "roles": "staff"}}
 FORM_PAGES = ("<form-login-config><form-login-page>/login.txt</form-login-page>"
               "<form-error-page>/sorry.txt</form-error-page></form-login-config>")
 
@@ -23,6 +27,15 @@ def with_login(method, more="", beside=""):
 
 def basic(user, password="thé", encoding="utf-8"):
     return "Basic " + base64.b64encode(f"{user}:{password}".encode(encoding)).decode()
+
+
+def digest(user, algorithm, nonce, count, password="thé", uri="/digest/echo/staff?a=b,c"):
+    def hashed(*parts):
+        return hashlib.new(algorithm, ":".join(parts).encode()).hexdigest()
+
+    proof = hashed(hashed(user, "shop", password), nonce, f"{count:08x}", "mine", "auth", hashed("GET", uri))
+    return (f'Digest username="{user}", realm="shop", nonce="{nonce}", uri="{uri}", qop=auth, nc={count:08x}, '
+            f'cnonce="mine", response="{proof}"')
 
 
 class Logins(SharedDaemon):
@@ -41,9 +54,26 @@ class Logins(SharedDaemon):
             self.assert_echo(reply, {"user": "ann BASIC true"})
             self.assertEqual(reply.headers["Cache-Control"], "private")
         for field in ("", "Basic !", "Bearer x", basic("ann", ""), basic("ann", "thé\0"), basic("ann", HASH),
-                      basic("ann", "x" * 1000), basic("nobody")):
+                      basic("ann", "x" * 1000), basic("nobody"), basic("dan", "")):
             reply = self.send("/echo/staff", Authorization=field)
             self.assertEqual((reply.status, reply.headers["WWW-Authenticate"]), (401, 'Basic realm="the shop"'))
+
+    def test_digest_lets_in_each_right_answer_once(self):
+        def send(field):
+            return Visitor(self.daemon.port, "digest").send("/echo/staff?a=b,c", Authorization=field)
+
+        self.daemon.deploy("digest", with_login("DIGEST", "<realm-name>shop</realm-name>"))
+        offers = re.findall(r'algorithm=([\w-]+).*nonce="(.*)"', "\n".join(send("").headers.get_all("WWW-Authenticate")))
+        self.assertEqual([algorithm for algorithm, _ in offers], ["SHA-256", "MD5"])
+        nonce = offers[0][1]
+        self.assert_echo(send(digest("dan", "sha256", nonce, 2)), {"user": "dan DIGEST true"})
+        self.assert_echo(send(digest("old", "md5", nonce, 1)), {"user": "old DIGEST true"})
+        for field, is_stale in ((digest("dan", "sha256", nonce, 2), True), (digest("dan", "sha256", "f" + nonce, 3), True),
+                                (digest("dan", "sha256", nonce, 3, "tea"), False), (digest("ann", "sha256", nonce, 3), False),
+                                (digest("dan", "sha256", nonce, 3, uri="/digest/echo"), False), (basic("ann"), False),
+                                (digest("dan", "sha256", nonce, 1 << 31), False), ("Digest ", False), ('Digest ",=', False)):
+            reply = send(field)
+            self.assertEqual((reply.status, "stale=true" in reply.headers["WWW-Authenticate"]), (401, is_stale), field)
 
     def test_roles_decide(self):
         paths = ("/echo/staff", "/guarded", "/echo/any-role", "/echo/any-user")
@@ -102,9 +132,9 @@ class Logins(SharedDaemon):
         self.assertEqual(Visitor(self.daemon.port, "form").send("/echo/staff", bytes(9000)).status, 413)
 
     def test_another_kind_of_login_is_named_and_closed(self):
-        self.daemon.deploy("digest", with_login("DIGEST"))
-        self.assertEqual(self.daemon.get("/digest/echo/staff").status, 403)
-        self.assertIn("DIGEST login in WEB-INF/web.xml is not supported", self.daemon.log())
+        self.daemon.deploy("cert", with_login("CLIENT-CERT"))
+        self.assertEqual(self.daemon.get("/cert/echo/staff").status, 403)
+        self.assertIn("CLIENT-CERT login in WEB-INF/web.xml is not supported", self.daemon.log())
         self.assertIn("<form-login-config>", self.daemon.admin("PUT", "/apps/digest", with_login("FORM")).text)
 
     def test_a_password_in_the_configuration_is_refused_and_not_repeated(self):

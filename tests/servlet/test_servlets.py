@@ -243,7 +243,7 @@ class Servlets(SharedDaemon):
 
     def test_a_session_follows_its_cookie_until_its_id_changes_or_it_ends(self):
         first = self.send("/do/session/visit", Cookie="JSESSIONID=made-up").headers["Set-Cookie"]
-        self.assertRegex(first, "^JSESSIONID=[0-9A-F]{32}; HttpOnly; Path=/site$")
+        self.assertRegex(first, "^JSESSIONID=[0-9A-F]{32}; Path=/site; HttpOnly$")
         old = first.split(";")[0]
         new = self.send("/do/session/change", Cookie=old).headers["Set-Cookie"].split(";")[0]
         self.assertEqual(self.send("/do/session/visit", Cookie=old).text, "1")

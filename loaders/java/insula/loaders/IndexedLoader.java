@@ -4,10 +4,14 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.MalformedURLException;
+import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.net.URLConnection;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.security.CodeSigner;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
@@ -222,7 +226,28 @@ public final class IndexedLoader extends URLClassLoader {
   @Override
   public URL findResource(String name) {
     int source = find(index, name, 0);
-    return source < 0 ? null : urlOf(source, name);
+    return source >= 0 ? urlOf(source, name) : isRoundabout(name) ? findRoundabout(name) : null;
+  }
+
+  private boolean isRoundabout(String name) {
+    return (name.startsWith("/") || name.contains("./") || name.contains("//")) && locations.length > 0
+        && locations[0].getFile().endsWith("/WEB-INF/classes/");
+  }
+
+  /** Tomcat takes a name as a path from WEB-INF/classes, so apps ask for "/in-a-jar.xml" and "../beside-web.xml". */
+  private URL findRoundabout(String name) {
+    try {
+      Path classes = Path.of(locations[0].toURI()).normalize();
+      Path file = Path.of(classes.toString(), name).normalize();
+      if (file.startsWith(classes)) {
+        String direct = classes.relativize(file) + (name.endsWith("/") ? "/" : "");
+        int source = find(index, direct, 0);
+        return source < 0 ? null : urlOf(source, direct);
+      }
+      return file.startsWith(classes.getParent().getParent()) && Files.exists(file) ? file.toUri().toURL() : null;
+    } catch (URISyntaxException | InvalidPathException | MalformedURLException unusable) {
+      return null;
+    }
   }
 
   @Override
@@ -234,7 +259,8 @@ public final class IndexedLoader extends URLClassLoader {
         all.add(url);
       }
     }
-    return Collections.enumeration(all);
+    URL roundabout = all.isEmpty() && isRoundabout(name) ? findRoundabout(name) : null;
+    return Collections.enumeration(roundabout == null ? all : List.of(roundabout));
   }
 
   /** This loader's own jars that have a file whose name starts and ends so. */
@@ -263,16 +289,16 @@ public final class IndexedLoader extends URLClassLoader {
 
   private InputStream ownStream(String name) {
     int source = find(index, name, 0);
-    if (source < 0) {
+    if (source < 0 && !isRoundabout(name)) {
       return null;
     }
     try {
-      byte[] bytes = read(index, source, name);
+      byte[] bytes = source < 0 ? null : read(index, source, name);
       if (bytes != null) {
         return new ByteArrayInputStream(bytes);
       }
-      URL largeOrFolder = urlOf(source, name);
-      return largeOrFolder == null ? null : largeOrFolder.openStream();
+      URL url = findResource(name); // large, a folder or roundabout
+      return url == null ? null : url.openStream();
     } catch (IOException unreadable) {
       return null;
     }

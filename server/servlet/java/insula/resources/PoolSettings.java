@@ -38,8 +38,17 @@ final class PoolSettings {
     driverClass = attributes.remove("driverClassName");
     TreeSet<String> ignored = new TreeSet<>();
     attributes.forEach((key, value) -> {
-      if (!apply(HIKARI_NAMES.getOrDefault(key, key), value)) {
-        ignored.add(key);
+      try {
+        if (!apply(HIKARI_NAMES.getOrDefault(key, key), value)) {
+          ignored.add(key);
+        }
+      } catch (InvocationTargetException outOfRange) {
+        if (!HIKARI_NAMES.containsKey(key)) {
+          throw new IllegalArgumentException(key + ": " + outOfRange.getCause().getMessage());
+        }
+        ignored.add(key); // Tomcat's pools take it
+      } catch (ReflectiveOperationException impossible) {
+        throw new AssertionError(impossible);
       }
     });
     if (config.getJdbcUrl() == null) {
@@ -50,7 +59,7 @@ final class PoolSettings {
     }
   }
 
-  private boolean apply(String key, String value) {
+  private boolean apply(String key, String value) throws ReflectiveOperationException {
     if (key.startsWith(DRIVER_PROPERTY)) {
       driverProperties.put(key.substring(DRIVER_PROPERTY.length()), value);
     } else if (key.equals("connectionProperties")) {
@@ -63,18 +72,10 @@ final class PoolSettings {
     } else if (key.equals("transactionIsolation") && !value.startsWith("TRANSACTION_")) {
       config.setTransactionIsolation(value.matches("\\d+") ? value : "TRANSACTION_" + value);
     } else {
-      return !key.endsWith("ClassName") && set(key, value.startsWith("-") ? UNLIMITED.getOrDefault(key, value) : value);
+      return !key.endsWith("ClassName")
+          && TextValues.set(config, key, value.startsWith("-") ? UNLIMITED.getOrDefault(key, value) : value);
     }
     return true;
-  }
-
-  private boolean set(String key, String value) {
-    try {
-      return TextValues.set(config, key, value);
-    } catch (ReflectiveOperationException refused) {
-      throw new IllegalArgumentException(
-          key + ": " + (refused instanceof InvocationTargetException ? refused.getCause() : refused).getMessage());
-    }
   }
 
   /** It connects when it is first asked to, so an app starts while its database is down. */

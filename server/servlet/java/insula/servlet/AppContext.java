@@ -151,7 +151,8 @@ public final class AppContext implements ServletContext {
 
   @Override
   public URL getResource(String path) throws MalformedURLException {
-    if (path == null || !path.startsWith("/")) {
+    // Apps count on Tomcat's leniency here, and those that do not want it know its switch.
+    if (path == null || !path.startsWith("/") && Boolean.getBoolean("org.apache.catalina.STRICT_SERVLET_COMPLIANCE")) {
       throw new MalformedURLException("The path " + path + " does not start with a slash");
     }
     File file = app.root.find(path);

@@ -84,7 +84,7 @@ final class Call {
   boolean isRepeatable() {
     Dispatch dispatch = request.dispatch;
     return dispatch == request.original && response.getStatus() == HttpServletResponse.SC_OK
-        && request.method.equals("GET") && app.listeners.request.isEmpty()
+        && request.method.equals("GET") && app.listeners.request.isEmpty() && app.addressRules.isEmpty()
         && app.filterMap.select(dispatch.type, dispatch.path, dispatch.servlet).isEmpty()
         && app.constraints.on(path, "GET").isNothing() && app.constraints.on(dispatch.path, "GET").isNothing();
   }
@@ -168,9 +168,15 @@ final class Call {
   }
 
   private void serve() throws IOException, ServletException {
+    for (int i = 0; i < app.addressRules.size(); i++) {
+      if (!app.addressRules.get(i).admits(request.getRemoteAddr())) {
+        response.sendError(app.addressRules.get(i).refusal);
+        return;
+      }
+    }
     if (path.isEmpty()) {
       String query = request.getQueryString();
-      response.sendRedirect(app.contextPath + "/" + (query == null ? "" : "?" + query));
+      response.sendRedirect(response.encodeRedirectURL(app.contextPath + "/" + (query == null ? "" : "?" + query)));
       return;
     }
     if (WebRoot.isPrivate(path)) {

@@ -1,6 +1,7 @@
 package insula.servlet;
 
 import insula.servlet.files.DefaultServlet;
+import insula.servlet.tomcat.StandIn;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -104,7 +105,14 @@ final class Components {
   }
 
   <T> Class<? extends T> load(String className, Class<T> kind) throws ClassNotFoundException {
-    Class<?> type = Class.forName(className, false, app.loader);
+    Class<?> type;
+    try {
+      type = Class.forName(className, false, app.loader);
+    } catch (ClassNotFoundException absent) {
+      if ((type = StandIn.forClass(className)) == null) {
+        throw absent;
+      }
+    }
     if (!kind.isAssignableFrom(type)) {
       throw new ClassCastException(className + " is not a " + kind.getName());
     }

@@ -1,12 +1,15 @@
 package insula.servlet;
 
 import insula.servlet.http.Limits;
+import insula.servlet.tomcat.AddressRule;
+import insula.servlet.tomcat.Settings;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.MultipartConfigElement;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.SessionTrackingMode;
 import java.io.File;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -30,7 +33,7 @@ final class Declarations {
   }
 
   void contextParameter(String name, String value) {
-    app.context.setInitParameter(name, filledIn(value));
+    app.context.setInitParameter(name, value);
   }
 
   void requestEncoding(String name) {
@@ -82,12 +85,12 @@ final class Declarations {
   }
 
   void servletParameter(String servlet, String name, String value) {
-    app.components.servlets.get(servlet).setInitParameter(name, filledIn(value));
+    app.components.servlets.get(servlet).setInitParameter(name, value);
   }
 
   void multipart(String servlet, String location, long maxFileSize, long maxRequestSize, int threshold) {
     app.components.servlets.get(servlet).setMultipartConfig(
-        new MultipartConfigElement(filledIn(location), maxFileSize, maxRequestSize, threshold));
+        new MultipartConfigElement(location, maxFileSize, maxRequestSize, threshold));
   }
 
   void servletMapping(String servlet, String pattern) {
@@ -101,7 +104,7 @@ final class Declarations {
   }
 
   void filterParameter(String filter, String name, String value) {
-    app.components.filters.get(filter).setInitParameter(name, filledIn(value));
+    app.components.filters.get(filter).setInitParameter(name, value);
   }
 
   void filterMapping(String name, String[] patterns, String[] servlets, String[] dispatchers) {
@@ -193,6 +196,34 @@ final class Declarations {
     app.login = new FormLogin(page, errorPage);
   }
 
+  void digestLogin(String realm) {
+    app.login = new DigestLogin(realm);
+  }
+
+  // --- What context.xml says ---
+
+  /** Each attribute's name is followed by its value. */
+  void addressValve(String[] pairs) {
+    Map<String, String> attributes = new HashMap<>();
+    for (int i = 0; i < pairs.length; i += 2) {
+      attributes.put(pairs[i], pairs[i + 1]);
+    }
+    Settings settings = new Settings(attributes);
+    String type = settings.text("className", "");
+    app.addressRules.add(new AddressRule(settings, type.endsWith("CIDRValve")));
+    if (!settings.untaken().isEmpty()) {
+      app.host.log(Host.Level.WARNING, "these attributes of " + type + " have no effect: " + settings.untaken());
+    }
+  }
+
+  void sameSite(String policy) {
+    app.sameSite = policy.substring(0, 1).toUpperCase(Locale.ROOT) + policy.substring(1).toLowerCase(Locale.ROOT);
+  }
+
+  void parseAnyMultipart() {
+    app.parsesAnyMultipart = true;
+  }
+
   // --- What the operator has set ---
 
   void limits(int formBytes, int parameters, int parts, int sessions) {
@@ -211,8 +242,8 @@ final class Declarations {
     app.redirectsAreAbsolute = true;
   }
 
-  void user(String name, String passwordHash, String[] roles) {
-    app.users.add(name, passwordHash, Set.copyOf(List.of(roles)));
+  void user(String name, String passwordHash, String digestHash, String[] roles) {
+    app.users.add(name, passwordHash, digestHash, Set.copyOf(List.of(roles)));
   }
 
   void localSessions(String folder) {
@@ -221,19 +252,6 @@ final class Declarations {
 
   void redisSessions(long server) {
     app.sessions.store = new RedisSessions(app.sessions, server);
-  }
-
-  /** Fills in ${name} and ${name:-default} from the app's system properties. The rest is left to its frameworks. */
-  private static String filledIn(String text) {
-    StringBuilder filled = new StringBuilder();
-    int done = 0;
-    for (int start, end; (start = text.indexOf("${", done)) >= 0 && (end = text.indexOf('}', start)) >= 0;) {
-      String[] name = text.substring(start + 2, end).split(":-", 2);
-      String otherwise = name.length == 2 ? name[1] : text.substring(start, end + 1);
-      filled.append(text, done, start).append(name[0].isEmpty() ? otherwise : System.getProperty(name[0], otherwise));
-      done = end + 1;
-    }
-    return filled.append(text, done, text.length()).toString();
   }
 
   private static String orNull(String text) {

@@ -34,8 +34,10 @@ public final class Dispatcher implements RequestDispatcher {
     this.query = query;
   }
 
-  /** {@code target} is an encoded path within the app and an optional query. Null if it leads outside. */
-  static Dispatcher forPath(WebApp app, String target) {
+  /** {@code link} is an encoded path within the app and an optional query. Null if it leads outside. */
+  static Dispatcher forPath(WebApp app, String link) {
+    int fragment = link.indexOf('#');
+    String target = fragment < 0 || link.lastIndexOf('?', fragment) >= 0 ? link : link.substring(0, fragment);
     int mark = target.indexOf('?');
     String given = mark < 0 ? target : target.substring(0, mark);
     String normalized = Urls.normalize(given.isEmpty() ? "/" : given);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import insula.servlet.http.Exchange;
 import insula.servlet.http.Refusal;
+import insula.servlet.http.Syntax;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.ServletException;
@@ -16,6 +17,9 @@ import java.util.Map;
 /** Answers a failed request with the app's error page (Servlet 6.1, 10.9.2), or with a plain one. */
 final class ErrorPages {
   private static final int MAX_CAUSES = 16; // causes can form a cycle
+  /** These were meant for the answer that failed. Others, such as those of CORS, hold for the error too. */
+  private static final String[] ABOUT_CONTENT = {"Cache-Control", "Content-Disposition", "Content-Language",
+      "Content-Range", "ETag", "Expires", "Last-Modified", "Location"};
 
   /** By status code, by the name of an exception's class, or by "" for all others. */
   private final Map<String, String> locations = new HashMap<>();
@@ -102,16 +106,15 @@ final class ErrorPages {
   }
 
   /** Shows no exception: its text is for the log, not for clients. */
-  private static void showPlain(Response response, int status, String message, boolean dropHeaders) {
+  private static void showPlain(Response response, int status, String message, boolean hasFailed) {
     response.reopen(status);
-    if (dropHeaders) {
-      response.reset();
-      response.setStatus(status);
+    for (int i = 0; hasFailed && i < ABOUT_CONTENT.length; i++) {
+      response.setHeader(ABOUT_CONTENT[i], null);
     }
     response.setHeader("Content-Encoding", null);
     response.setContentType("text/html;charset=UTF-8");
     String title = status + " " + Host.reasonPhrase(status);
-    String detail = message == null ? "" : "<p>" + escape(message) + "</p>\n";
+    String detail = message == null ? "" : "<p>" + Syntax.escapeHtml(message) + "</p>\n";
     try {
       response.body.write(
           ("<!DOCTYPE html>\n<title>" + title + "</title>\n<h1>" + title + "</h1>\n" + detail).getBytes(UTF_8));
@@ -128,9 +131,5 @@ final class ErrorPages {
       }
     }
     return null;
-  }
-
-  private static String escape(String text) {
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
   }
 }

@@ -2,6 +2,9 @@ package insula.servlet;
 
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -50,6 +53,15 @@ final class Host {
     } catch (Throwable failure) {
       error("A task failed", failure);
     }
+  }
+
+  /** Each name is followed by its value. */
+  static String[] systemProperties() {
+    List<String> pairs = new ArrayList<>();
+    for (String name : System.getProperties().stringPropertyNames()) {
+      Collections.addAll(pairs, name, System.getProperty(name));
+    }
+    return pairs.toArray(new String[0]);
   }
 
   /** 128 random bits in hexadecimal. SecureRandom would load the security providers for it. */

@@ -39,23 +39,26 @@ final class Identity {
 
   boolean authenticate(HttpServletResponse response) throws IOException, ServletException {
     if (user == null && app.login == null) {
-      throw new ServletException("The app's descriptor has no <login-config> for BASIC or FORM");
+      throw new ServletException("The app's descriptor has no <login-config> for BASIC, DIGEST or FORM");
     }
     return user != null || app.login.authenticate(call, response);
   }
 
   boolean logIn(String name, String password) {
     Users.User verified = app.users.verify(name, password);
-    if (verified == null) {
-      return false;
+    if (verified != null) {
+      become(verified);
     }
+    return verified != null;
+  }
+
+  void become(Users.User verified) {
     user = verified;
     // Whoever knew the id before the login must not gain by it.
     if (call.request.sessionLink().session(false) != null) {
       call.request.changeSessionId();
     }
     remember();
-    return true;
   }
 
   void logOut() {

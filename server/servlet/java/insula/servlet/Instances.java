@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.naming.InitialContext;
 import javax.naming.NameNotFoundException;
@@ -28,7 +27,12 @@ public final class Instances {
   private record Injection(AccessibleObject target, Class<?> type, String name) {}
 
   /** What a class asks for, its superclasses first. */
-  private record Plan(List<Injection> injections, List<Method> postConstruct, List<Method> preDestroy) {}
+  private record Plan(List<Injection> injections, List<AccessibleObject> forBeans, List<Method> postConstruct,
+      List<Method> preDestroy) {}
+
+  interface Ending {
+    void run() throws ServletException;
+  }
 
   /** Off if the descriptor is complete. */
   boolean readsAnnotations = true;
@@ -39,8 +43,7 @@ public final class Instances {
 
   private final WebApp app;
   private final Map<Class<?>, Plan> plans = new ConcurrentHashMap<>();
-  private final Set<Object> awaitingDestroy =
-      Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
+  private final Map<Object, Ending> awaitingDestroy = Collections.synchronizedMap(new IdentityHashMap<>());
 
   Instances(WebApp app) {
     this.app = app;
@@ -53,35 +56,43 @@ public final class Instances {
     return instance;
   }
 
-  /** Injects its resources, then calls its PostConstruct methods. */
+  /** Injects its resources and beans, then calls its PostConstruct methods. */
   public void prepare(Object instance) throws ServletException {
     Plan plan = planFor(instance.getClass());
     for (Injection injection : plan.injections) {
       Environment.inject(instance, injection);
     }
+    Beans beans = plan.forBeans.isEmpty() ? null : Beans.of(app.context);
+    Ending release = beans == null ? null : beans.inject(instance);
     for (Method method : plan.postConstruct) {
       invoke(method, instance);
     }
-    if (!plan.preDestroy.isEmpty()) {
-      awaitingDestroy.add(instance);
+    if (!plan.preDestroy.isEmpty() || release != null) {
+      awaitingDestroy.put(instance, () -> {
+        for (Method method : plan.preDestroy) {
+          invoke(method, instance);
+        }
+        if (release != null) {
+          release.run();
+        }
+      });
     }
   }
 
   /** Calls its PreDestroy methods, once, and only if it was prepared here. What they throw is logged. */
   public void destroy(Object instance) {
-    if (awaitingDestroy.remove(instance)) {
-      for (Method method : planFor(instance.getClass()).preDestroy) {
-        try {
-          invoke(method, instance);
-        } catch (ServletException failure) {
-          app.host.error(failure.getMessage(), failure.getCause());
-        }
+    Ending ending = awaitingDestroy.remove(instance);
+    try {
+      if (ending != null) {
+        ending.run();
       }
+    } catch (ServletException failure) {
+      app.host.error(failure.getMessage(), failure.getCause());
     }
   }
 
   void destroyRemaining() {
-    for (Object instance : awaitingDestroy.toArray()) {
+    for (Object instance : awaitingDestroy.keySet().toArray()) {
       destroy(instance);
     }
   }
@@ -100,7 +111,7 @@ public final class Instances {
   private Plan planFor(Class<?> type) {
     Plan plan = plans.get(type);
     if (plan == null) {
-      plan = new Plan(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+      plan = new Plan(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
       addToPlan(plan, type);
       plans.put(type, plan);
     }
@@ -114,10 +125,12 @@ public final class Instances {
     addToPlan(plan, type.getSuperclass());
     try {
       for (Field field : type.getDeclaredFields()) {
+        addIfForBeans(plan, field);
         addInjection(plan, field, field.getType(), type.getName() + "/" + field.getName());
       }
       for (Method method : type.getDeclaredMethods()) {
         String name = method.getName();
+        addIfForBeans(plan, method);
         if (method.isBridge()) {
           continue;
         } else if (method.getParameterCount() == 0) {
@@ -131,6 +144,14 @@ public final class Instances {
     } catch (LinkageError incomplete) {
       app.host.log(Host.Level.WARNING,
           "@Resource, @PostConstruct and @PreDestroy in " + type.getName() + " have no effect: " + incomplete);
+    }
+  }
+
+  private static void addIfForBeans(Plan plan, AccessibleObject member) {
+    for (Annotation mark : member.getDeclaredAnnotations()) {
+      if (mark.annotationType().getName().equals("jakarta.inject.Inject")) {
+        plan.forBeans.add(member);
+      }
     }
   }
 

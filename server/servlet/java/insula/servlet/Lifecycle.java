@@ -1,6 +1,7 @@
 package insula.servlet;
 
 import jakarta.servlet.ServletContainerInitializer;
+import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletContextEvent;
 import jakarta.servlet.ServletContextListener;
 import java.util.ArrayList;
@@ -104,11 +105,14 @@ final class Lifecycle {
       starting = "the listener " + declaredListeners.get(i);
       app.listeners.addDeclared(app.instances.create(app.components.load(declaredListeners.get(i), Object.class)));
     }
+    ServletContext restricted = null;
     for (int i = 0; i < app.listeners.context.size(); i++) {
       ServletContextListener listener = app.listeners.context.get(i);
       starting = "the listener " + listener.getClass().getName();
-      ServletContextEvent event = new ServletContextEvent(
-          app.listeners.context.isDeclared(i) ? app.context : RestrictedContext.of(app.context));
+      if (restricted == null && !app.listeners.context.isDeclared(i)) {
+        restricted = RestrictedContext.of(app.context); // the declared ones come first
+      }
+      ServletContextEvent event = new ServletContextEvent(restricted == null ? app.context : restricted);
       listener.contextInitialized(event);
       initialized.add(new Initialized(listener, event));
     }

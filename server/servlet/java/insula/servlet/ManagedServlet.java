@@ -81,6 +81,9 @@ public final class ManagedServlet extends Component<Servlet> implements ServletR
       MultipartConfig annotation = instance.getClass().getAnnotation(MultipartConfig.class);
       multipart = annotation == null ? null : new MultipartConfigElement(annotation);
     }
+    if (multipart == null && app.parsesAnyMultipart) {
+      return new MultipartConfigElement("", app.limits.formBytes(), app.limits.formBytes(), app.limits.formBytes());
+    }
     return multipart;
   }
 

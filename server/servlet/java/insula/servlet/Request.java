@@ -150,9 +150,20 @@ public final class Request implements HttpServletRequest {
     return dispatch.query;
   }
 
+  /** As the client spelled it, escapes and path parameters included: frameworks cut it off the URI. */
   @Override
   public String getContextPath() {
-    return call.app.contextPath;
+    String plain = call.app.contextPath;
+    String uri = dispatch.uri;
+    if (uri.startsWith(plain) && uri.startsWith("/", plain.length())) {
+      return plain;
+    }
+    for (int end = 0; (end = uri.indexOf('/', end + 1)) > 0;) {
+      if (plain.equals(Urls.decodePath(uri.substring(0, end)))) {
+        return uri.substring(0, end);
+      }
+    }
+    return plain;
   }
 
   @Override

@@ -19,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Servlet 6.1, 5: the status and the headers. The bytes are ResponseBody's. */
@@ -47,6 +48,7 @@ public final class Response implements HttpServletResponse, FileSink {
   private Locale locale;
   private String sessionCookie;
   private Supplier<Map<String, String>> trailers;
+  private Consumer<ResponseFields> lastWord;
   private PrintWriter writer;
   private boolean usesStream;
 
@@ -61,8 +63,16 @@ public final class Response implements HttpServletResponse, FileSink {
     if (mediaType != null) {
       out.add(CONTENT_TYPE, getContentType());
     }
+    if (lastWord != null) {
+      lastWord.accept(fields);
+    }
     fields.appendTo(out);
     return out;
+  }
+
+  /** For fields that depend on the final status and content type. */
+  public void beforeHeadLeaves(Consumer<ResponseFields> amend) {
+    lastWord = amend;
   }
 
   /** Null if there are none. */
@@ -84,7 +94,7 @@ public final class Response implements HttpServletResponse, FileSink {
   void setSessionCookie(Cookie cookie) {
     if (!body.committed) {
       fields.remove(SET_COOKIE, cookie.getName() + "=");
-      fields.add(SET_COOKIE, sessionCookie = Cookies.format(cookie));
+      fields.add(SET_COOKIE, sessionCookie = Cookies.format(cookie, call.app.sameSite));
     }
   }
 
@@ -171,16 +181,22 @@ public final class Response implements HttpServletResponse, FileSink {
   public void setHeader(String name, String value) {
     if (name != null && headIsOpen() && !setSpecial(name, value)) {
       fields.remove(name, "");
-      if (value != null && !name.isEmpty()) {
-        fields.add(name, value);
-      }
+      addField(name, value);
     }
   }
 
   @Override
   public void addHeader(String name, String value) {
-    if (name != null && !name.isEmpty() && value != null && headIsOpen() && !setSpecial(name, value)) {
-      fields.add(name, value);
+    if (name != null && value != null && headIsOpen() && !setSpecial(name, value)) {
+      addField(name, value);
+    }
+  }
+
+  /** A name such as "Pragma:" is a slip that other servers let pass, so it must not fail the request. */
+  private void addField(String name, String value) {
+    if (value != null && !fields.add(name, value) && !call.app.hasDroppedField) {
+      call.app.hasDroppedField = true;
+      call.app.host.log(Host.Level.WARNING, "headers with invalid names are not sent; the first is \"" + name + "\"");
     }
   }
 
@@ -189,11 +205,19 @@ public final class Response implements HttpServletResponse, FileSink {
     if (name.equalsIgnoreCase(CONTENT_TYPE)) {
       setContentType(value);
     } else if (name.equalsIgnoreCase(CONTENT_LENGTH)) {
-      setContentLengthLong(value == null ? -1 : Long.parseLong(value.trim()));
+      setContentLengthLong(lengthIn(value));
     } else {
       return name.equalsIgnoreCase("Transfer-Encoding");
     }
     return true;
+  }
+
+  private static long lengthIn(String value) {
+    try {
+      return value == null ? -1 : Long.parseLong(value.trim());
+    } catch (NumberFormatException unknown) {
+      return -1;
+    }
   }
 
   @Override
@@ -218,7 +242,7 @@ public final class Response implements HttpServletResponse, FileSink {
 
   @Override
   public void addCookie(Cookie cookie) {
-    addHeader(SET_COOKIE, Cookies.format(cookie));
+    addHeader(SET_COOKIE, Cookies.format(cookie, call.app.sameSite));
   }
 
   @Override

@@ -25,8 +25,8 @@ record RestrictedContext(ServletContext whole) implements InvocationHandler {
     if (WITHHELD.contains(method.getName())) {
       throw new UnsupportedOperationException(
           method.getName() + " is only for listeners that are declared in a descriptor or with @WebListener");
-    } else if (method.getName().equals("equals") && arguments[0] == proxy) {
-      return true;
+    } else if (method.getName().equals("equals")) {
+      return arguments[0] == proxy; // Mojarra files its state under both faces, and must not mix them up
     }
     try {
       return method.invoke(whole, arguments);

@@ -9,6 +9,7 @@ import java.security.Principal;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** The users that the configuration gives an app. */
 final class Users {
@@ -27,6 +28,8 @@ final class Users {
   static final class User {
     final Name name;
     final Set<String> roles;
+    /** For DIGEST login. Either hash may be empty. */
+    final String digestHash;
 
     private final String hash;
     /** A quick digest of the right password: BASIC sends it with every request, and the hash is slow by design. */
@@ -34,22 +37,34 @@ final class Users {
     private int failures;
     private long lockedUntil;
 
-    private User(String name, String hash, Set<String> roles) {
+    private User(String name, String hash, String digestHash, Set<String> roles) {
       this.name = new Name(name);
       this.hash = hash;
+      this.digestHash = digestHash;
       this.roles = roles;
     }
   }
 
   private final Host host;
   private final Map<String, User> byName = new HashMap<>();
+  private final TreeSet<String> digestAlgorithms = new TreeSet<>();
+  private String anyHash;
 
   Users(Host host) {
     this.host = host;
   }
 
-  void add(String name, String hash, Set<String> roles) {
-    byName.put(name, new User(name, hash, roles));
+  void add(String name, String hash, String digestHash, Set<String> roles) {
+    byName.put(name, new User(name, hash, digestHash, roles));
+    anyHash = hash.isEmpty() ? anyHash : hash;
+    if (!digestHash.isEmpty()) {
+      digestAlgorithms.add(DigestLogin.algorithmOf(digestHash));
+    }
+  }
+
+  /** Those that some user has a hash for, the stronger first. */
+  Set<String> digestAlgorithms() {
+    return digestAlgorithms.isEmpty() ? Set.of("SHA-256") : digestAlgorithms.descendingSet();
   }
 
   boolean isEmpty() {
@@ -62,13 +77,13 @@ final class Users {
 
   /** Null unless the password is that user's. Every refusal takes as long as a hash, so none tells who exists. */
   User verify(String name, String password) {
-    if (name == null || password == null || isEmpty()) {
+    if (name == null || password == null || anyHash == null) {
       return null;
     }
     byte[] bytes = password.getBytes(UTF_8);
     User user = byName.get(name);
-    if (user == null) {
-      Host.passwordMatches(bytes, byName.values().iterator().next().hash);
+    if (user == null || user.hash.isEmpty()) {
+      Host.passwordMatches(bytes, anyHash);
       return null;
     }
     byte[] digest = digest(user.hash, bytes);
@@ -80,14 +95,21 @@ final class Users {
   }
 
   private synchronized boolean settle(User user, byte[] digest, boolean matches) {
+    boolean succeeds = settle(user, matches);
+    if (succeeds) {
+      user.accepted = digest;
+    }
+    return succeeds;
+  }
+
+  /** Counts an attempt, and returns whether it succeeds. */
+  synchronized boolean settle(User user, boolean matches) {
     long now = System.currentTimeMillis();
     if (now < user.lockedUntil) {
       return false;
     }
     user.failures = matches ? 0 : user.failures + 1;
-    if (matches) {
-      user.accepted = digest;
-    } else if (user.failures >= ATTEMPTS) {
+    if (user.failures >= ATTEMPTS) {
       user.lockedUntil = now + LOCKOUT_MILLIS;
       host.log(Host.Level.WARNING,
           "the user " + user.name + " is locked out for a minute, after " + user.failures + " wrong passwords");
@@ -96,10 +118,14 @@ final class Users {
   }
 
   private static byte[] digest(String salt, byte[] password) {
+    MessageDigest digest = digester("SHA-256");
+    digest.update(salt.getBytes(UTF_8));
+    return digest.digest(password);
+  }
+
+  static MessageDigest digester(String algorithm) {
     try {
-      MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      digest.update(salt.getBytes(UTF_8));
-      return digest.digest(password);
+      return MessageDigest.getInstance(algorithm);
     } catch (NoSuchAlgorithmException impossible) {
       throw new AssertionError(impossible);
     }

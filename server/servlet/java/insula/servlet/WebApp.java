@@ -6,8 +6,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import insula.servlet.files.WebRoot;
 import insula.servlet.http.Exchange;
 import insula.servlet.http.Limits;
+import insula.servlet.tomcat.AddressRule;
 import java.io.File;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -32,6 +35,10 @@ final class WebApp {
   Login login;
   Limits limits;
   boolean redirectsAreAbsolute;
+  boolean parsesAnyMultipart;
+  /** For the cookies that do not say, or null. */
+  String sameSite;
+  final List<AddressRule> addressRules = new ArrayList<>();
   final Sessions sessions = new Sessions(this);
   final Map<String, String> mediaTypes = new HashMap<>();
   final Map<String, String> localeEncodings = new HashMap<>();
@@ -40,6 +47,7 @@ final class WebApp {
   final Services services;
   final AppContext context;
   final Lifecycle lifecycle = new Lifecycle(this);
+  boolean hasDroppedField;
   /** Most responses have the type of the one before. Threads may race for it, as its fields are final. */
   Response.ContentType lastContentType;
   /** The asynchronous and the upgraded calls, by the id of their exchange. */

@@ -14,6 +14,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpSession;
 import jakarta.servlet.http.Part;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -47,7 +48,14 @@ public class Actions extends HttpServlet {
       case "source" -> source(Long.parseLong(value), response);
       case "nameless" -> getServletContext().setInitParameter(null, "");
       case "parameter" -> response.getWriter().print(getServletContext().getInitParameter(value));
-      case "parts" -> request.getParts();
+      case "context-path" -> response.getWriter().print(request.getContextPath());
+      case "parts" -> {
+        for (Part part : request.getParts()) {
+          try (InputStream content = part.getInputStream()) {
+            response.getWriter().print(content.transferTo(OutputStream.nullOutputStream()));
+          }
+        }
+      }
       case "later" -> {
         if (request.getDispatcherType() == DispatcherType.FORWARD) {
           request.startAsync(request, response).dispatch();

@@ -33,6 +33,7 @@ public class Loading extends HttpServlet {
       case "/is-own" -> loader.loadClass(name).getClassLoader() == loader;
       case "/version" -> loader.loadClass(name).getPackage().getImplementationVersion();
       case "/stream" -> text(loader.getResourceAsStream(name));
+      case "/resource" -> text(getServletContext().getResource(name).openStream());
       case "/parallel" -> loader.isRegisteredAsParallelCapable();
       case "/paths" -> getServletContext().getResourcePaths(name);
       case "/append" ->

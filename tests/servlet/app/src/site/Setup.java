@@ -41,7 +41,9 @@ public class Setup implements ServletContainerInitializer, ServletContextListene
       try {
         event.getServletContext().setInitParameter("a", "b");
       } catch (UnsupportedOperationException refused) {
-        EVENTS.add("restricted" + event.getServletContext().getContextPath());
+        ServletContext context = event.getServletContext();
+        // Mojarra tells the two faces apart by equals, and fails at its end if it cannot.
+        EVENTS.add(context.equals(context.getContext("/site")) ? "confused" : "restricted" + context.getContextPath());
       }
     }
   }

@@ -15,15 +15,17 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
+import java.util.Collections;
 import java.util.List;
 
-/** The servlet named "default": an app's static files, read-only and without folder listings. */
+/** The servlet named "default": an app's static files, read-only. */
 @SuppressWarnings("serial")
 public final class DefaultServlet extends HttpServlet {
   private static final String METHODS = "GET, HEAD, POST, OPTIONS";
   private static final String BOUNDARY = "insula-7c1f0b9e52d6a843";
 
   private final WebRoot root;
+  private boolean listsFolders;
 
   public DefaultServlet(WebRoot root) {
     this.root = root;
@@ -38,6 +40,17 @@ public final class DefaultServlet extends HttpServlet {
     return info == null ? path : path + info;
   }
 
+  /** It takes the parameters of Tomcat's, which descriptors often copy with their default values. */
+  @Override
+  public void init() {
+    listsFolders = Boolean.parseBoolean(getInitParameter("listings"));
+    List<String> ignored = Collections.list(getInitParameterNames());
+    ignored.removeAll(List.of("listings", "debug"));
+    if (!ignored.isEmpty()) {
+      log("these parameters have no effect: " + ignored);
+    }
+  }
+
   @Override
   protected void service(HttpServletRequest request, HttpServletResponse response) throws IOException {
     DispatcherType type = request.getDispatcherType();
@@ -48,7 +61,10 @@ public final class DefaultServlet extends HttpServlet {
     }
     String path = pathOf(request);
     File file = root.locate(path);
-    if (file == null || path.endsWith("/") || !file.isFile()) {
+    if (listsFolders && !embedded && path.endsWith("/") && file != null && file.isDirectory()) {
+      Listing.send(path, file, response);
+      return;
+    } else if (file == null || path.endsWith("/") || !file.isFile()) {
       answerMissing(request, response, path, file);
       return;
     }
@@ -82,7 +98,7 @@ public final class DefaultServlet extends HttpServlet {
       response.sendError(response.getStatus());
     } else if (file != null && !path.endsWith("/") && file.isDirectory()) {
       String query = request.getQueryString() == null ? "" : "?" + request.getQueryString();
-      response.sendRedirect(request.getContextPath() + Urls.encodePath(path) + "/" + query);
+      response.sendRedirect(response.encodeRedirectURL(request.getContextPath() + Urls.encodePath(path) + "/" + query));
     } else {
       response.sendError(HttpServletResponse.SC_NOT_FOUND);
     }

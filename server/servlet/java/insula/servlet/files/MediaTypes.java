@@ -12,7 +12,7 @@ public final class MediaTypes {
       case "html", "htm" -> "text/html";
       case "css", "csv", "vtt" -> "text/" + extension;
       case "js", "mjs" -> "text/javascript";
-      case "txt" -> "text/plain";
+      case "txt", "log", "jspf" -> "text/plain";
       case "md" -> "text/markdown";
       case "ics" -> "text/calendar";
       case "json", "map" -> "application/json";
@@ -30,6 +30,22 @@ public final class MediaTypes {
       case "mp4", "webm" -> "video/" + extension;
       case "mp3" -> "audio/mpeg";
       case "ogg", "flac" -> "audio/" + extension;
+      case "dtd" -> "application/xml-dtd";
+      case "rdf", "wsdl", "gpx" -> "application/" + extension + "+xml";
+      case "kml" -> "application/vnd.google-earth.kml+xml";
+      case "kmz" -> "application/vnd.google-earth.kmz";
+      case "epub" -> "application/epub+zip";
+      case "apk" -> "application/vnd.android.package-archive";
+      case "jnlp" -> "application/x-java-jnlp-file";
+      case "m3u8" -> "application/vnd.apple.mpegurl";
+      case "ts" -> "video/mp2t";
+      case "avi" -> "video/x-msvideo";
+      case "vcf" -> "text/vcard";
+      case "eml" -> "message/rfc822";
+      case "cer" -> "application/pkix-cert";
+      case "crt" -> "application/x-x509-ca-cert";
+      case "sh" -> "application/x-sh";
+      case "bz2" -> "application/x-bzip2";
       default -> URLConnection.getFileNameMap().getContentTypeFor("file." + extension);
     };
   }

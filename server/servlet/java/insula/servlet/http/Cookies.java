@@ -2,11 +2,15 @@ package insula.servlet.http;
 
 import jakarta.servlet.http.Cookie;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 
 /** RFC 6265. */
 public final class Cookies {
+  /** From last to first. All others follow these. */
+  private static final List<String> LEADING = List.of("HttpOnly", "Secure", "Path", "Domain");
+  private static final Comparator<String> CUSTOMARY_ORDER = (a, b) -> LEADING.indexOf(b) - LEADING.indexOf(a);
+
   private Cookies() {}
 
   /** Skips what is not a cookie: other software on the same domain may have set it. */
@@ -28,8 +32,11 @@ public final class Cookies {
     return cookies;
   }
 
-  /** The value of a Set-Cookie field. Throws IllegalArgumentException for text that would change its meaning. */
-  public static String format(Cookie cookie) {
+  /**
+   * The value of a Set-Cookie field. Throws IllegalArgumentException for text that would change its meaning.
+   * {@code usualSameSite} may be null.
+   */
+  public static String format(Cookie cookie, String usualSameSite) {
     String value = cookie.getValue() == null ? "" : cookie.getValue();
     boolean quoted = value.length() > 1 && value.startsWith("\"") && value.endsWith("\"");
     check(cookie, quoted ? value.substring(1, value.length() - 1) : value, " \",;\\");
@@ -40,9 +47,10 @@ public final class Cookies {
       // The grammar of RFC 6265, 4.1.1 has no Max-Age of zero.
       out.append(maxAge == 0 ? "" : "; Max-Age=" + maxAge).append("; Expires=").append(HttpDate.format(expiry));
     }
-    for (Map.Entry<String, String> attribute : cookie.getAttributes().entrySet()) {
-      String name = attribute.getKey();
-      String text = attribute.getValue();
+    List<String> names = new ArrayList<>(cookie.getAttributes().keySet());
+    names.sort(CUSTOMARY_ORDER);
+    for (String name : names) {
+      String text = cookie.getAttribute(name);
       if (name.equalsIgnoreCase("Max-Age") || isFlag(name) && text.equalsIgnoreCase("false")) {
         continue;
       }
@@ -51,6 +59,9 @@ public final class Cookies {
         check(cookie, text, ";");
         out.append('=').append(text);
       }
+    }
+    if (usualSameSite != null && cookie.getAttribute("SameSite") == null) {
+      out.append("; SameSite=").append(usualSameSite);
     }
     return out.toString();
   }

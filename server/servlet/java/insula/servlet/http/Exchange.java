@@ -1,6 +1,8 @@
 package insula.servlet.http;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.Arrays;
 
 /**
@@ -49,8 +51,14 @@ public final class Exchange {
     return new RequestFields(trailers(id), 0);
   }
 
+  /** As Java spells it: apps compare with "0:0:0:0:0:0:0:1". */
   public String ip(boolean remote) {
-    return ip(id, remote);
+    String text = ip(id, remote);
+    try {
+      return text == null || text.indexOf(':') < 0 ? text : InetAddress.getByName("[" + text + "]").getHostAddress();
+    } catch (UnknownHostException malformed) {
+      return text;
+    }
   }
 
   public int port(boolean remote) {

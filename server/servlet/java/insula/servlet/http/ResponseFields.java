@@ -8,12 +8,9 @@ public final class ResponseFields {
   /** Each name, and then its value. */
   private final List<String> texts = new ArrayList<>();
 
-  public void add(String name, String value) {
-    if (!Syntax.isToken(name)) {
-      throw new IllegalArgumentException("\"" + name + "\" is not a valid header name");
-    }
-    texts.add(name);
-    texts.add(value);
+  /** False, and nothing is added, if no field can have that name. */
+  public boolean add(String name, String value) {
+    return Syntax.isToken(name) && texts.add(name) && texts.add(value);
   }
 
   public void set(String name, String value) {

@@ -50,10 +50,11 @@ public final class Syntax {
 
   /** The unquoted value of the parameter {@code name} in "value; name=...", or null. */
   public static String parameter(String value, String name) {
-    if (value == null || value.indexOf(';') < 0) {
-      return null;
-    }
-    for (String item : split(value, ';')) {
+    return value == null || value.indexOf(';') < 0 ? null : parameterAmong(split(value, ';'), name);
+  }
+
+  public static String parameterAmong(List<String> items, String name) {
+    for (String item : items) {
       if (isParameter(item, name)) {
         return unquote(item.substring(item.indexOf('=') + 1).trim());
       }
@@ -106,6 +107,11 @@ public final class Syntax {
       }
     }
     return locales;
+  }
+
+  /** For the text between tags. */
+  public static String escapeHtml(String text) {
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
   }
 
   private static double weight(String item) {
