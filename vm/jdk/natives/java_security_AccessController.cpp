@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "jdk/native_method.h"
+#include "jdk/reflection.h"
 #include "runtime/calls.h"
 #include "runtime/fields.h"
 #include "runtime/linking/loading.h"
@@ -47,11 +48,22 @@ std::vector<Handle> domains_on_stack(Thread& self) {
   return domains;
 }
 
-// Threads and loaders capture this context, and a domain pins its loader. Only a security manager reads the domains,
-// so without one they are left out.
+// The JDK's threads and loaders capture a context, and a domain pins its loader. Only a security manager reads those.
+// Other code may check permissions without one, as authorization with JAAS does.
+bool may_be_checked(Thread& self) {
+  if (get_static(boot_class(self, "java/lang/System"), "security").as<Ref>() != Ref::null) return true;
+  const Class* asker = nullptr;
+  walk_stack(self, [&](const Activation& call) {
+    const Class& holder = *call.method.holder;
+    if (holder.name != "java/security/AccessController" && !is_reflection_plumbing(self.vm, call.method))
+      asker = &holder;
+    return asker == nullptr;
+  });
+  return asker != nullptr && !asker->loader->is_jdk;
+}
+
 Handle stack_context(Thread& self) {
-  const bool has_manager = get_static(boot_class(self, "java/lang/System"), "security").as<Ref>() != Ref::null;
-  const std::vector<Handle> domains = has_manager ? domains_on_stack(self) : std::vector<Handle>{};
+  const std::vector<Handle> domains = may_be_checked(self) ? domains_on_stack(self) : std::vector<Handle>{};
   const Privilege* privilege = innermost_privilege;
   if (domains.empty() && privilege != nullptr && !privilege->context) return {};
 
