@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "jdk/jdk.h"
+#include "jni/interface.h"
 #include "runtime/calls.h"
 #include "runtime/linking/loading.h"
 #include "runtime/tenancy.h"
@@ -86,6 +87,7 @@ void start_thread(Thread& self, Handle java_thread) {
   launch(self, java_thread, tenancy != nullptr ? tenancy->admit_thread(self, java_thread) : *self.tenant,
          [](Thread& started) {
            const Handle object{&started.object};
+           if (get_field<bool>(object, "stillborn")) return;  // stopped before it was started
            Method& run = jdk_method(started, thread_class(started), {"run", "()V"});
            call(started, select_method(started, run, object.klass()), object);
          });
@@ -108,11 +110,11 @@ void create_own_thread_object(Thread& self, Handle group, Handle name) {
   Class& klass = thread_class(self);
   const Handle java_thread = new_instance(self, klass);
   set_field(java_thread, "priority", normal_priority);
-  set_field(java_thread, "daemon", self.is_daemon);
   mark_alive(self, java_thread);
   const std::string_view descriptor =
       name ? "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V" : "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V";
   call(self, jdk_method(self, klass, {"<init>", descriptor}), java_thread, group, name);
+  set_field(java_thread, "daemon", self.is_daemon);
   self.set_status(ThreadStatus::runnable);
 }
 
@@ -143,6 +145,7 @@ void detach_thread(Thread& self) {
                             self.take_exception());
   }
   call_and_ignore_failure(self, java_thread, {"exit", "()V"});
+  close_jni_scopes(self);
   {
     const Locked joiners{self, java_thread};
     self.set_status(ThreadStatus::terminated);

@@ -77,18 +77,23 @@ Method* method_id(Thread& self, Class& klass, const char* name, const char* desc
   const NameAndType wanted{name != nullptr ? name : "<init>", descriptor};
   initialize(self, klass);
   Method* method = wanted.name.starts_with('<') ? klass.declared_method(wanted) : lookup_method(klass, wanted);
-  if (method == nullptr || method->flags.is_static() != is_static) raise(self, error::no_such_method, wanted.name);
+  if (method == nullptr || method->flags.is_static() != is_static) {
+    raise(self, error::no_such_method, "{}{}.{}{}", is_static ? "static " : "", klass.external_name(), wanted.name,
+          descriptor);
+  }
   return method;
 }
 
 template <bool is_static>
 Field* field_id(Thread& self, Class& klass, const char* name, const char* descriptor) {
   initialize(self, klass);
-  Field* field = lookup_field(klass, {name, descriptor});
-  if (field == nullptr || field->flags.is_static() != is_static) {
-    raise(self, error::no_such_field, "{}.{} {}", klass.external_name(), name, descriptor);
+  // A field of the other kind hides nothing.
+  for (const Class* start = &klass; start != nullptr; start = start->super) {
+    Field* field = lookup_field(*start, {name, descriptor});
+    if (field == nullptr) break;
+    if (field->flags.is_static() == is_static) return field;
   }
-  return field;
+  raise(self, error::no_such_field, "{}.{} {}", klass.external_name(), name, descriptor);
 }
 
 Method* from_reflected_method(Thread& self, Handle executable) {

@@ -19,6 +19,9 @@ inline jobject to_jni(Handle object) { return reinterpret_cast<jobject>(object.s
 // False if it gives null for both.
 bool bind_jni_method(Method& method, FunctionRef<void*(const std::string& symbol)> find_symbol);
 
+// For a thread that detaches: forgets its local frames, and unlocks what it has entered with MonitorEnter.
+void close_jni_scopes(Thread& self);
+
 // An instance that no constructor has run on. Initializes the class, and throws InstantiationException.
 Handle new_blank_instance(Thread& self, Class& klass);
 

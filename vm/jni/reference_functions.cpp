@@ -1,4 +1,6 @@
 // Local, global and weak references, and what can be done with any object.
+#include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "jni/entry.h"
@@ -12,19 +14,30 @@ struct LocalFrame {
   Ref* handles_top;
 };
 
-thread_local std::vector<LocalFrame> local_frames;
+// What a thread's native code has begun and not yet ended.
+struct OpenScopes {
+  std::vector<LocalFrame> local_frames;
+  std::vector<Handle> monitors;  // a weak reference for each MonitorEnter
+};
+
+// Freed when the thread detaches, which libraries do from a pthread key's destructor, after those of thread_locals.
+thread_local OpenScopes* own_scopes = nullptr;
+
+OpenScopes& open_scopes() { return *(own_scopes != nullptr ? own_scopes : own_scopes = new OpenScopes); }
 
 // A deleted reference is a null slot. None is left on top, so trimming never reaches below a caller's scope.
 void trim_deleted(Thread& self) {
   while (self.handles_top != self.handles_base() && self.handles_top[-1] == Ref::null) --self.handles_top;
 }
 
-// A native method may return without popping its frames. The stack grows down.
-void forget_abandoned_frames(const Thread& self) {
+// A native method may return without popping its frames, and those are dropped here. The stack grows down.
+std::vector<LocalFrame>& local_frames_of(const Thread& self) {
+  std::vector<LocalFrame>& local_frames = open_scopes().local_frames;
   const auto is_abandoned = [&](const Frame* frame) {
     return frame != nullptr && (self.top_frame == nullptr || frame < self.top_frame);
   };
   while (!local_frames.empty() && is_abandoned(local_frames.back().native_method)) local_frames.pop_back();
+  return local_frames;
 }
 
 bool is_local(const Thread& self, Handle reference) {
@@ -37,13 +50,12 @@ jint ensure_local_capacity(Thread& self, jint capacity) noexcept {
 
 jint push_local_frame(Thread& self, jint capacity) noexcept {
   if (ensure_local_capacity(self, capacity) != JNI_OK) return JNI_ERR;
-  forget_abandoned_frames(self);
-  local_frames.push_back({self.top_frame, self.handles_top});
+  local_frames_of(self).push_back({self.top_frame, self.handles_top});
   return JNI_OK;
 }
 
 Slot pop_local_frame(Thread& self, Slot result) noexcept {
-  forget_abandoned_frames(self);
+  std::vector<LocalFrame>& local_frames = local_frames_of(self);
   if (!local_frames.empty() && local_frames.back().native_method == self.top_frame) {
     self.handles_top = std::min(self.handles_top, local_frames.back().handles_top);
     local_frames.pop_back();
@@ -79,11 +91,21 @@ jobjectRefType reference_type(Thread& self, Handle reference) noexcept {
 bool is_same_object(Thread&, Handle first, Handle second) noexcept { return first == second; }
 
 jint enter_monitor(Thread& self, Handle object) {
-  return status_of([&] { lock(self, require_non_null(self, object).raw()); });
+  return status_of([&] {
+    lock(self, require_non_null(self, object).raw());
+    open_scopes().monitors.push_back(self.vm.weak_handles.create(object));
+  });
 }
 
 jint exit_monitor(Thread& self, Handle object) {
-  return status_of([&] { unlock(self, require_non_null(self, object).raw()); });
+  return status_of([&] {
+    unlock(self, require_non_null(self, object).raw());
+    std::vector<Handle>& monitors = open_scopes().monitors;
+    if (const auto entry = std::ranges::find(monitors, object); entry != monitors.end()) {
+      self.vm.weak_handles.destroy(*entry);
+      monitors.erase(entry);
+    }
+  });
 }
 
 }  // namespace
@@ -105,3 +127,12 @@ void add_reference_functions(Table& table) {
 }
 
 }  // namespace insula::vm::jni
+
+void insula::vm::close_jni_scopes(Thread& self) {
+  const std::unique_ptr<jni::OpenScopes> scopes{std::exchange(jni::own_scopes, nullptr)};
+  if (scopes == nullptr) return;
+  for (const Handle entered : scopes->monitors) {
+    if (entered) try_unlock(self, entered.raw());
+    self.vm.weak_handles.destroy(entered);
+  }
+}

@@ -1,5 +1,6 @@
 // The native methods of NativeInterface.java.
 #include <jni.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <csignal>
@@ -118,6 +119,30 @@ NATIVE(void, runOnNativeThread)(JNIEnv* env, jclass, jobject task) {
     own->DeleteGlobalRef(shared);
     vm->DetachCurrentThread();
   }}.join();
+}
+
+// The thread ends with the task's lock held, and detaches as late as a library can.
+NATIVE(void, runOnCarelessDaemon)(JNIEnv* env, jclass, jobject task) {
+  JavaVM* vm = nullptr;
+  env->GetJavaVM(&vm);
+  pthread_key_t detacher{};
+  pthread_key_create(&detacher, [](void* attached) { static_cast<JavaVM*>(attached)->DetachCurrentThread(); });
+  std::thread{[vm, detacher, shared = env->NewGlobalRef(task)] {
+    JNIEnv* own = nullptr;
+    vm->AttachCurrentThreadAsDaemon(reinterpret_cast<void**>(&own), nullptr);
+    pthread_setspecific(detacher, vm);
+    own->PushLocalFrame(1);
+    own->MonitorEnter(shared);
+    own->MonitorEnter(shared);
+    own->CallVoidMethod(shared, own->GetMethodID(own->FindClass("java/lang/Runnable"), "run", "()V"));
+    own->DeleteGlobalRef(shared);
+  }}.join();
+  pthread_key_delete(detacher);
+}
+
+NATIVE(jint, instanceCount)(JNIEnv* env, jclass, jobject object) {
+  jfieldID count = env->GetFieldID(env->GetObjectClass(object), "count", "I");
+  return count != nullptr ? env->GetIntField(object, count) : 0;
 }
 
 // --- Exceptions ---

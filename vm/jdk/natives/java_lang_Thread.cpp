@@ -4,6 +4,7 @@
 #include "jdk/java_threads.h"
 #include "jdk/native_method.h"
 #include "runtime/allocation.h"
+#include "runtime/fields.h"
 #include "runtime/linking/loading.h"
 
 namespace insula::vm {
@@ -62,6 +63,8 @@ void stop(Thread& self, Handle java_thread, Handle exception) {
     thread->sent_exception = exception.ref();
     thread->request_poll();
     interrupt(*thread);
+  } else {
+    set_field(java_thread, "stillborn", true);
   }
 }
 
@@ -84,7 +87,7 @@ constexpr NativeMethod table[] = {
     no_op("setPriority0", "(I)V"),        // Linux gives ordinary threads no priorities
     no_op("clearInterruptEvent", "()V"),  // Windows only
     refused("suspend0", "()V"),
-    refused("resume0", "()V"),
+    no_op("resume0", "()V"),  // no thread is ever suspended; Thread.stop calls it
 };
 
 }  // namespace thread_natives

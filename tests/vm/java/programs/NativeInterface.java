@@ -51,6 +51,8 @@ final class NativeInterface {
   static native short[] slice(short[] array, int start, int count);
   static native void countUpAcrossCollection(int[] array);
   static native ByteBuffer tailOf(ByteBuffer buffer);
+  static native void runOnCarelessDaemon(Runnable task);
+  static native int instanceCount(Object object);
   static native boolean crash();
 
   static void testTheTableIsComplete() {
@@ -113,6 +115,23 @@ final class NativeInterface {
     AtomicReference<Thread> ranOn = new AtomicReference<>();
     runOnNativeThread(() -> ranOn.set(Thread.currentThread()));
     Check.equal(Thread.State.TERMINATED, ranOn.get().getState());
+  }
+
+  static void testADetachingDaemonReleasesItsMonitors() {
+    AtomicReference<Thread> ranOn = new AtomicReference<>();
+    Runnable task = () -> ranOn.set(Thread.currentThread());
+    runOnCarelessDaemon(task);
+    synchronized (task) {
+      Check.that(ranOn.get().isDaemon());
+    }
+  }
+
+  static class Counted {
+    int count = 1;
+  }
+
+  static void testAStaticFieldHidesNoInstanceField() {
+    Check.equal(1, instanceCount(new Counted() { static int count = 2; }));
   }
 
   static void testPendingExceptionSurvivesCleaningUp() {

@@ -112,4 +112,25 @@ final class Threads {
     for (int round = 0; round < 10; round++)
       Worker.inParallel(20, index -> () -> Check.equal("inherited", local.get()));
   }
+
+  @SuppressWarnings("deprecation")
+  static void testStopping() throws Exception {
+    AtomicBoolean began = new AtomicBoolean();
+    Check.Action spin = () -> {
+      while (true) began.set(true);
+    };
+    Worker spinner = Worker.start(() -> Check.raises(ThreadDeath.class, spin));
+    Worker sleeper = Worker.start(() -> Check.raises(ThreadDeath.class, Threads::sleepForever));
+    Check.eventually(began::get);
+    spinner.stop();
+    sleeper.reach(Thread.State.TIMED_WAITING).stop();
+    spinner.finish();
+    sleeper.finish();
+
+    Thread stillborn = new Thread(() -> began.set(false));
+    stillborn.stop();
+    stillborn.start();
+    stillborn.join();
+    Check.that(began.get());
+  }
 }
