@@ -312,6 +312,7 @@ class Machine {
     }
     sp_ -= method->info->argument_slots;
     Class& receiver = non_null(sp_->as<Object*>())->klass();
+    if constexpr (length == 5) check_receiver(save(), holder(), index(), receiver);
     Method* selected = try_select_method(*method, receiver);
     return invoke(selected != nullptr ? *selected : select_method(save(), *method, receiver), length);
   }

@@ -69,7 +69,7 @@ Handle Jdk::method_handle(Thread& self, Class& from, unsigned index) {
   const ReferenceKind kind = constants.handle_kind(index);
   const unsigned member_index = constants.handle_member(index);
   const NameAndType member = constants.member(member_index);
-  Class& named = resolve_class(self, from, constants.member_class(member_index));
+  Class& named = named_class(self, from, member_index);
   const Handle type = kind <= ReferenceKind::put_static ? accessible_type(self, from, member.descriptor)
                                                         : method_type(self, from, member.descriptor);
   return call_linker(

@@ -79,8 +79,10 @@ void resolve_member_name(Thread& self, Handle member, Class* caller) {
   link(self, named);
 
   if (names_a_field(member)) {
-    bind_member_name(self, member, find_field(self, caller, named, {name, descriptor}),
-                     kind >= ReferenceKind::put_field);
+    // Java checks the access itself, and would report our refusal as a missing field.
+    Field& field = find_field(self, nullptr, named, {name, descriptor});
+    if (caller != nullptr) self.vm.loader_constraints.impose(self, *caller, *field.holder, {name, descriptor});
+    bind_member_name(self, member, field, kind >= ReferenceKind::put_field);
     return;
   }
   Method& method = find_method(self, caller, named, {name, descriptor});

@@ -19,6 +19,13 @@ struct Package;
 // JVMS 5.5.
 enum class ClassState : std::uint8_t { loaded, linked, initializing, initialized, failed };
 
+// What later uses of a class are told of its failed initialization. Not the error itself, which would keep the classes
+// on its stack.
+struct InitializationFailure {
+  std::string_view message;
+  Ref stack_trace = Ref::null;  // a StackTraceElement[], unless there was no room for one
+};
+
 // The methods of a class for one of its interfaces, by Method::table_index. Each is selected at its first call.
 struct InterfaceTable {
   Class* interface;
@@ -66,7 +73,7 @@ struct Class : Shape, Immovable {
   std::span<Method> methods;  // in the image's order
   std::atomic<Class*> nest_host{};
   std::atomic<FailedResolution*> failed_resolutions{};
-  std::string_view initialization_failure;
+  InitializationFailure* initialization_failure = nullptr;
   Thread* initializer = nullptr;  // while initializing
   std::string_view source;        // the jar or folder that it came from, if known
 

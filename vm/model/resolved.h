@@ -28,13 +28,18 @@ struct LoadedConstant {
   Slot value() const { return kind == Kind::reference ? Slot::of(object) : primitive; }
 };
 
+struct ThrowableCopy {
+  Class* klass = nullptr;  // of the boot loader, as any other may be unloaded first
+  std::string_view message;
+};
+
 // A resolution that failed with a LinkageError fails the same way from then on (JVMS 5.4.3). The error itself is not
 // kept, as its stack trace would keep other loaders' classes.
 struct FailedResolution {
   std::uint16_t index = 0;
   const std::uint8_t* instruction = nullptr;  // for invokedynamic
-  Class* error = nullptr;
-  std::string_view message;
+  ThrowableCopy error;
+  ThrowableCopy cause;  // with no class if there was none
   FailedResolution* next = nullptr;
 };
 

@@ -272,6 +272,7 @@ class StoppedFrame {
       default: {
         const Callee callee = resolve_virtual_call(self_, holder_, index);
         Class& receiver = non_null(0)->klass();
+        if (instruction_.opcode == Opcode::invokeinterface) check_receiver(self_, holder_, index, receiver);
         return callee.linked != nullptr ? linked(*callee.linked) : selected(*callee.method, receiver);
       }
     }

@@ -28,7 +28,9 @@ std::shared_ptr<const ClassImage> image_for(Thread& self, const Loader& loader, 
     return metaspace.shared_image(std::move(definition.bytes));
   } catch (const MalformedClass& problem) {
     constexpr ThrowableName by_fault[] = {error::class_format, error::class_version, error::no_class_def};
-    raise(self, by_fault[static_cast<int>(problem.fault())], problem.what());
+    raise(self, by_fault[static_cast<int>(problem.fault())], "{}{}{}{}{}", definition.name,
+          definition.name.empty() ? "" : ": ", problem.what(), definition.source.empty() ? "" : ", from ",
+          definition.source);
   }
 }
 

@@ -20,6 +20,19 @@ void constrain_overrides(Thread& self, Class& klass) {
   }
 }
 
+// A default method is constrained when it is selected, as it takes a search to find it.
+void constrain_implementations(Thread& self, Class& klass) {
+  if (klass.is_interface() || klass.loader->is_boot) return;
+  for (const InterfaceTable& table : klass.itable) {
+    for (const Method& declared : table.interface->methods) {
+      if (declared.dispatch != Dispatch::itable) continue;
+      if (const Method* method = nearest_declaration(klass, declared, AccessFlags::static_ | AccessFlags::private_))
+        self.vm.loader_constraints.impose(self, *method->holder, *table.interface,
+                                          {method->name(), method->descriptor()});
+    }
+  }
+}
+
 // Steps 1 to 6 of JVMS 5.5. The state before, which is `linked` if the initialization has fallen to this thread.
 // Nothing if another thread is still at it after a while.
 std::optional<ClassState> try_claim(Thread& self, Class& klass) {
@@ -56,17 +69,36 @@ void assign_constant_values(Thread& self, Class& klass) {
   }
 }
 
-bool declares_instance_code(const Class& interface) {
-  return std::ranges::any_of(interface.methods, [](const Method& method) {
+// Whether the interface is to be initialized with the classes that implement it, and is not yet.
+bool is_due(const Class& interface) {
+  return !interface.is_initialized() && std::ranges::any_of(interface.methods, [](const Method& method) {
     return !method.flags.has_any(AccessFlags::abstract | AccessFlags::static_);
   });
 }
 
-void initialize_superinterfaces(Thread& self, const Class& klass) {
+// `seen` keeps a ladder of diamonds from taking exponential time.
+void initialize_superinterfaces(Thread& self, const Class& klass, std::vector<const Class*>& seen) {
   for (Class* interface : klass.interfaces) {
-    initialize_superinterfaces(self, *interface);
-    if (!interface->is_initialized() && declares_instance_code(*interface)) initialize(self, *interface);
+    if (std::ranges::count(seen, interface) != 0) continue;
+    seen.push_back(interface);
+    initialize_superinterfaces(self, *interface, seen);
+    if (is_due(*interface)) initialize(self, *interface);
   }
+}
+
+// Nothing may be pending. Does without the stack trace if stack or heap have run out.
+void remember_failure(Thread& self, Class& klass, Handle thrown) {
+  auto& failure = klass.arena->make<InitializationFailure>();
+  const std::string thread =
+      self.object != Ref::null ? text_of(self, get_field(self, Handle{&self.object}, "name")) : "";
+  failure.message =
+      klass.arena->copy(fmt::format("Exception {} [in thread \"{}\"]", describe_throwable(self, thrown), thread));
+  klass.initialization_failure = &failure;
+  catch_pending([&] {
+    Method& getter = jdk_method(self, *self.vm.known.throwable, {"getStackTrace", "()[Ljava/lang/StackTraceElement;"});
+    klass.arena->keep(failure.stack_trace, call<Handle>(self, getter, thrown).raw());
+  });
+  self.exception = Ref::null;
 }
 
 void run_initializer(Thread& self, Class& klass) {
@@ -75,14 +107,15 @@ void run_initializer(Thread& self, Class& klass) {
   initializer->invoke(self, nullptr);
   if (!self.has_exception()) return;
   const Handle thrown = self.take_exception();
-  klass.initialization_failure = klass.arena->copy(describe_throwable(self, thrown));
+  remember_failure(self, klass, thrown);
   if (thrown.is_instance_of(boot_class(self, "java/lang/Error"))) raise(self, thrown);
   raise(self, construct(self, boot_class(self, error::in_initializer.name), "(Ljava/lang/Throwable;)V", thrown));
 }
 
 [[noreturn]] void raise_earlier_failure(Thread& self, const Class& klass) {
-  const Handle cause =
-      new_throwable(self, error::in_initializer, fmt::format("Exception {}", klass.initialization_failure));
+  const Handle cause = new_throwable(self, error::in_initializer, klass.initialization_failure->message);
+  if (const Handle trace = self.handle(klass.initialization_failure->stack_trace))
+    call_virtual(self, cause, {"setStackTrace", "([Ljava/lang/StackTraceElement;)V"}, trace);
   raise(self, new_throwable(self, error::no_class_def, "Could not initialize class " + klass.external_name(), cause));
 }
 
@@ -98,6 +131,7 @@ void link(Thread& self, Class& klass) {
   for (Class* interface : klass.interfaces) link(self, *interface);
   verify_class(self, klass);
   constrain_overrides(self, klass);
+  constrain_implementations(self, klass);
 
   const std::lock_guard lock{self.vm.initialization_lock.mutex};
   if (klass.state != ClassState::loaded) return;
@@ -117,7 +151,8 @@ void initialize_slowly(Thread& self, Class& klass) {
     assign_constant_values(self, klass);
     if (klass.super != nullptr && !klass.is_interface()) {
       initialize(self, *klass.super);
-      initialize_superinterfaces(self, klass);
+      std::vector<const Class*> seen;
+      initialize_superinterfaces(self, klass, seen);
     }
     run_initializer(self, klass);
   };
@@ -125,10 +160,10 @@ void initialize_slowly(Thread& self, Class& klass) {
     Tenancy* tenancy = self.vm.tenancy;
     tenancy != nullptr ? tenancy->initialize_as_owner(self, klass, run) : run();
   } catch (const PendingException&) {
-    if (klass.initialization_failure.empty())
-      klass.initialization_failure = klass.arena->copy(describe_throwable(self, Handle{&self.exception}));
+    const Handle thrown = self.take_exception();
+    if (klass.initialization_failure == nullptr) remember_failure(self, klass, thrown);
     conclude(self, klass, ClassState::failed);
-    throw;
+    raise(self, thrown);
   }
   conclude(self, klass, ClassState::initialized);
 }

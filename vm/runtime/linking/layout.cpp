@@ -30,10 +30,13 @@ bool is_virtual(const Method& method) {
   return !method.flags.is_static() && !method.flags.is_private() && !method.info->is_constructor();
 }
 
-// JVMS 5.4.5. The transitive case holds because `inherited` is whatever last took the vtable entry.
-bool overrides(const Method& method, const Package& package, const Method& inherited) {
-  return inherited.info->matches({method.name(), method.descriptor()}, method.info->hash) &&
-         (!inherited.flags.is_package_private() || inherited.holder->package == &package);
+// Whether a method of any package takes over the vtable entry: one that has held it was public or protected. Otherwise
+// all that have held it are of one package (JVMS 5.4.5).
+bool is_open_entry(Class* klass, std::uint32_t index) {
+  for (; klass != nullptr && index < klass->vtable_length; klass = klass->super) {
+    if (!klass->vtable()[index]->flags.is_package_private()) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -96,10 +99,12 @@ Vtable build_vtable(const ClassImage& image, std::span<Method> methods, Class* s
     if (!is_virtual(method)) continue;
     std::optional<std::uint32_t> index;
     for (std::uint32_t i = 0; i < inherited.size(); ++i) {
-      if (!overrides(method, package, *inherited[i])) continue;
+      if (!inherited[i]->info->matches({method.name(), method.descriptor()}, method.info->hash)) continue;
+      const bool is_open = is_open_entry(super, i);
+      if (!is_open && inherited[i]->holder->package != &package) continue;
       if (inherited[i]->flags.is_final()) vtable.overridden_final = inherited[i];
       if (!image.flags.is_interface()) vtable.methods[i] = &method;
-      index = i;
+      if (!is_open || !method.flags.is_package_private()) index = i;  // else it needs one that only its package takes
     }
     if (image.flags.is_interface()) {
       method.dispatch = Dispatch::itable;

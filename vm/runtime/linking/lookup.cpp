@@ -6,8 +6,13 @@ namespace insula::vm {
 
 Field* lookup_field(const Class& klass, NameAndType field) {
   if (Field* declared = klass.declared_field(field)) return declared;
+  // Only a branch that has the field is entered, or a ladder of diamonds would take exponential time.
+  const auto declares_it = [&](const InterfaceTable& table) {
+    return table.interface->declared_field(field) != nullptr;
+  };
   for (const Class* interface : klass.interfaces) {
-    if (Field* inherited = lookup_field(*interface, field)) return inherited;
+    if (interface->declared_field(field) != nullptr || std::ranges::any_of(interface->itable, declares_it))
+      return lookup_field(*interface, field);
   }
   return klass.super != nullptr ? lookup_field(*klass.super, field) : nullptr;
 }

@@ -14,32 +14,44 @@ namespace {
 // From this version on, only an initializer may write a final field (JVMS 6.5, putfield).
 constexpr std::uint16_t strict_finals_version = 53;
 
+ThrowableCopy copy_of(Thread& self, Arena& arena, Handle throwable) {
+  Class* klass = &throwable.klass();
+  while (!klass->loader->is_boot || klass->declared_method({"<init>", "(Ljava/lang/String;)V"}) == nullptr)
+    klass = klass->super;
+  return {klass, arena.copy(message_of(self, throwable))};
+}
+
+void remember_pending_error(Thread& self, Class& from, unsigned index, const std::uint8_t* instruction) {
+  const Handle thrown{&self.exception};
+  FailedResolution& failure = from.arena->make<FailedResolution>();
+  failure = {static_cast<std::uint16_t>(index), instruction, copy_of(self, *from.arena, thrown)};
+  if (const Handle cause = thrown.get(self, self.vm.known.throwable_cause); cause && cause != thrown)
+    failure.cause = copy_of(self, *from.arena, cause);
+  while (!from.failed_resolutions.compare_exchange_weak(failure.next, &failure)) {
+  }
+}
+
+[[noreturn]] void fail_again(Thread& self, const FailedResolution& failure) {
+  const Handle error = new_throwable(self, *failure.error.klass, failure.error.message);
+  if (failure.cause.klass != nullptr)
+    error.set(self.vm.known.throwable_cause, new_throwable(self, *failure.cause.klass, failure.cause.message));
+  raise(self, error);
+}
+
 // Runs `resolve` unless it has failed for this constant before, and remembers a LinkageError.
 template <class Resolve>
 decltype(auto) resolve_once(Thread& self, Class& from, unsigned index, const std::uint8_t* instruction,
                             Resolve resolve) {
   const HandleScope scope{self};
   for (const FailedResolution* failure = from.failed_resolutions; failure != nullptr; failure = failure->next) {
-    if (failure->index == index && failure->instruction == instruction)
-      raise(self, new_throwable(self, *failure->error, failure->message));
+    if (failure->index == index && failure->instruction == instruction) fail_again(self, *failure);
   }
   try {
     return resolve();
   } catch (const PendingException&) {
-    if (!pending_is(self, error::linkage)) throw;
-    const Handle thrown{&self.exception};
-    FailedResolution& failure = from.arena->make<FailedResolution>();
-    failure = {static_cast<std::uint16_t>(index), instruction, &thrown.klass(),
-               from.arena->copy(message_of(self, thrown))};
-    while (!failure.error->loader->is_boot) failure.error = failure.error->super;  // any other may be unloaded first
-    while (!from.failed_resolutions.compare_exchange_weak(failure.next, &failure)) {
-    }
+    if (pending_is(self, error::linkage)) remember_pending_error(self, from, index, instruction);
     throw;
   }
-}
-
-Class& named_class(Thread& self, Class& from, unsigned member) {
-  return resolve_class(self, from, from.constants().member_class(member));
 }
 
 void check_final_write(Thread& self, const Method& from, const Field& field) {
@@ -110,6 +122,15 @@ Class& resolve_class(Thread& self, Class& from, unsigned index) {
   return klass;
 }
 
+Class& named_class(Thread& self, Class& from, unsigned member) {
+  Class& named = resolve_class(self, from, from.constants().member_class(member));
+  const Tag tag = from.constants().tag(member);
+  if (tag == Tag::field || named.is_interface() == (tag == Tag::interface_method)) return named;
+  raise(self, error::incompatible_class_change,
+        named.is_interface() ? fmt::format("Found interface {}, but class was expected", named.external_name())
+                             : fmt::format("Found class {}, but interface was expected", named.external_name()));
+}
+
 Class& resolve_instantiable_class(Thread& self, Class& from, unsigned index) {
   Class& klass = resolve_class(self, from, index);
   if (klass.flags.is_abstract()) raise(self, error::instantiation, klass.external_name());
@@ -158,11 +179,6 @@ Method& resolve_method(Thread& self, Class& from, unsigned index) {
   link(self, from);
   if (auto* method = from.resolved[index].target<Method>()) return *method;
   Class& named = named_class(self, from, index);
-  if (named.is_interface() != (from.constants().tag(index) == Tag::interface_method)) {
-    raise(self, error::incompatible_class_change,
-          named.is_interface() ? fmt::format("Found interface {}, but class was expected", named.external_name())
-                               : fmt::format("Found class {}, but interface was expected", named.external_name()));
-  }
   Method& method = find_method(self, &from, named, from.constants().member(index));
   // The entry of a signature-polymorphic method is kept for its linked call.
   if (method.linker != Linker::none || signature_polymorphic_method(named, method.name()) == nullptr)
@@ -211,6 +227,11 @@ Method& resolve_special_call(Thread& self, Class& from, unsigned index) {
   Method& selected = select_special(self, from, named_class(self, from, index), resolved);
   if (&selected == &resolved) from.resolved[index].allow(Use::invoke_special);
   return selected;
+}
+
+void check_receiver(Thread& self, Class& from, unsigned index, const Class& receiver) {
+  const Class& named = *from.resolved[from.constants().member_class(index)].target<Class>();
+  if (!receiver.is_subtype_of(named)) raise_not_implemented(self, receiver, named);
 }
 
 Method& resolve_static_call(Thread& self, Class& from, unsigned index) {

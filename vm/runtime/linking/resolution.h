@@ -8,6 +8,8 @@
 namespace insula::vm {
 
 Class& resolve_class(Thread& self, Class& from, unsigned index);
+// The class in which a field or method constant is looked up.
+Class& named_class(Thread& self, Class& from, unsigned member);
 // For `new`: also initializes it.
 Class& resolve_instantiable_class(Thread& self, Class& from, unsigned index);
 
@@ -27,6 +29,9 @@ struct Callee {
 
 // For invokevirtual and invokeinterface; the receiver is still to select.
 Callee resolve_virtual_call(Thread& self, Class& from, unsigned index);
+// For an invokeinterface that is resolved: selection alone asks only for the interface that declares the method, if
+// any. A safepoint only if it throws.
+void check_receiver(Thread& self, Class& from, unsigned index, const Class& receiver);
 Method& resolve_special_call(Thread& self, Class& from, unsigned index);
 // Initializes the method's class.
 Method& resolve_static_call(Thread& self, Class& from, unsigned index);

@@ -23,7 +23,8 @@ Method& select_default(Thread& self, const Class& klass, const Method& resolved)
   return *candidates.front();
 }
 
-// The nearest method like `resolved` in `klass` or a superclass that has none of the `excluded` flags.
+}  // namespace
+
 Method* nearest_declaration(const Class& klass, const Method& resolved, unsigned excluded) {
   for (const Class* holder = &klass; holder != nullptr; holder = holder->super) {
     Method* method = holder->declared_method({resolved.name(), resolved.descriptor()});
@@ -32,15 +33,15 @@ Method* nearest_declaration(const Class& klass, const Method& resolved, unsigned
   return nullptr;
 }
 
-}  // namespace
+void raise_not_implemented(Thread& self, const Class& receiver, const Class& interface) {
+  raise(self, error::incompatible_class_change, "Class {} does not implement the requested interface {}",
+        receiver.external_name(), interface.external_name());
+}
 
 Method& select_method(Thread& self, Method& resolved, Class& receiver) {
   if (Method* known = try_select_method(resolved, receiver)) return *known;
   const InterfaceTable* table = receiver.table_for(*resolved.holder);
-  if (table == nullptr) {
-    raise(self, error::incompatible_class_change, "Class {} does not implement the requested interface {}",
-          receiver.external_name(), resolved.holder->external_name());
-  }
+  if (table == nullptr) raise_not_implemented(self, receiver, *resolved.holder);
   Method* selected = nearest_declaration(receiver, resolved, AccessFlags::static_ | AccessFlags::private_);
   if (selected == nullptr) selected = &select_default(self, receiver, resolved);
   if (!selected->flags.is_public())

@@ -17,6 +17,11 @@ inline Method* try_select_method(Method& resolved, Class& receiver) {
 // An abstract method in a vtable throws when it is called.
 Method& select_method(Thread& self, Method& resolved, Class& receiver);
 
+[[noreturn]] void raise_not_implemented(Thread& self, const Class& receiver, const Class& interface);
+
+// The nearest method like `resolved` in `klass` or a superclass that has none of the `excluded` flags.
+Method* nearest_declaration(const Class& klass, const Method& resolved, unsigned excluded);
+
 // For an invokespecial in `from` whose constant names the class `named`.
 Method& select_special(Thread& self, Class& from, Class& named, Method& resolved);
 

@@ -69,7 +69,9 @@ final class Initialization {
     Check.same(NumberFormatException.class, first.getCause().getClass());
     Check.contains(
         "Initialization$Broken", Check.raises(NoClassDefFoundError.class, () -> Broken.value++).getMessage());
-    Check.raises(NoClassDefFoundError.class, BrokenChild::new);
+    Throwable retold = Check.raises(NoClassDefFoundError.class, BrokenChild::new).getCause();
+    Check.equal("Exception " + first.getCause() + " [in thread \"main\"]", retold.getMessage());
+    Check.equal(first.getCause().getStackTrace(), retold.getStackTrace());
   }
 
   static void testRacingThreadsWaitForOneInitializer() throws Exception {

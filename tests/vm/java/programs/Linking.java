@@ -1,4 +1,7 @@
+import java.lang.invoke.MethodHandles;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import jdk.internal.org.objectweb.asm.Handle;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Opcodes;
 
@@ -117,5 +120,93 @@ final class Linking implements Opcodes {
       Assembler.construct(code, "Linking$Token");
       code.visitMethodInsn(INVOKESTATIC, "Linking$Gate", "pass", "(LLinking$Token;)I", false);
     }, Assembler.newClass("Linking$Token", OBJECT));
+  }
+
+  static void testAnImplementationIsConstrainedAtLinking() {
+    Check.equal(1, Gate.pass(new Token()));
+    Sandbox sandbox = new Sandbox().add(Assembler.newClass("Linking$Token", OBJECT),
+        Assembler.newClass("A", OBJECT, "Linking$Taker")
+            .method(ACC_PUBLIC | ACC_NATIVE, "take", "(LLinking$Token;)V", code -> {}));
+    Check.raises(LinkageError.class, () -> {
+      sandbox.loadClass("Linking$Token");
+      Class.forName("A", true, sandbox);
+    });
+  }
+
+  public interface Taker {
+    void take(Token token);
+  }
+
+  static void testARepeatedFailureKeepsItsCause() {
+    Sandbox sandbox = new Sandbox().add(Assembler.main(V17, call(INVOKESTATIC, "Absent", null)));
+    for (int attempt = 0; attempt < 2; attempt++) {
+      Check.equal("java.lang.ClassNotFoundException: Absent",
+          String.valueOf(Check.raises(NoClassDefFoundError.class, () -> sandbox.run("Main")).getCause()));
+    }
+  }
+
+  static void testTheReceiverImplementsTheInterfaceThatIsNamed() {
+    failsWith(IncompatibleClassChangeError.class, call(INVOKEINTERFACE, "J", "A"), Assembler.newClass("A", OBJECT, "I"),
+        Assembler.newInterface("I").returning(ACC_PUBLIC, 1), Assembler.newInterface("J", "I"));
+    failsWith(IncompatibleClassChangeError.class, code -> {
+      code.visitLdcInsn("no Runnable");
+      code.visitMethodInsn(INVOKEINTERFACE, "java/lang/Runnable", "hashCode", "()I", true);
+    });
+  }
+
+  static void testAHandleToAMethodOfWhatIsNoInterface() {
+    failsWith(IncompatibleClassChangeError.class, code -> {
+      code.visitLdcInsn(new Handle(H_INVOKEINTERFACE, "A", "m", "()I", true));
+      code.visitInsn(ICONST_0);
+    }, a().returning(ACC_PUBLIC, 1));
+  }
+
+  static void testALookupCallsAPrivateFieldPrivate() {
+    Check.contains("member is private",
+        Check
+            .raises(
+                IllegalAccessException.class, () -> MethodHandles.lookup().findGetter(String.class, "hash", int.class))
+            .getMessage());
+  }
+
+  static void testAPublicMethodIsOverriddenPastAPackagePrivateOne() throws Throwable {
+    Assembler[] classes = {a().returning(ACC_PUBLIC, 1), Assembler.newClass("B", "A").returning(0, 2),
+        Assembler.newClass("p/C", "B").returning(ACC_PUBLIC, 3)};
+    Check.equal(3, run(call(INVOKEVIRTUAL, "A", "p/C"), classes));
+    Check.equal(2, run(call(INVOKEVIRTUAL, "B", "p/C"), classes));
+  }
+
+  static void testALadderOfDiamonds() {
+    Sandbox sandbox = new Sandbox().add(Assembler.newInterface("I0"), Assembler.newInterface("J0"));
+    for (int rung = 1; rung <= 40; rung++) {
+      String[] below = {"I" + (rung - 1), "J" + (rung - 1)};
+      sandbox.add(Assembler.newInterface("I" + rung, below), Assembler.newInterface("J" + rung, below));
+    }
+    sandbox.add(Assembler.newClass("A", OBJECT, "I40").run(code -> code.visitFieldInsn(GETSTATIC, "A", "f", "I")));
+    Check.raises(NoSuchFieldError.class, () -> sandbox.run("A"));
+  }
+
+  static void testRacingThreadsAskASerialLoaderOnce() throws Exception {
+    AtomicInteger requests = new AtomicInteger();
+    ClassLoader loader = new ClassLoader() {
+      @Override
+      public Class<?> loadClass(String name) {
+        requests.incrementAndGet();
+        return String.class;
+      }
+    };
+    Worker[] workers = new Worker[2];
+    synchronized (loader) {
+      for (int i = 0; i < workers.length; i++)
+        workers[i] = Worker.start(() -> Class.forName("java.lang.String", false, loader)).reach(Thread.State.BLOCKED);
+    }
+    for (Worker worker : workers) worker.finish();
+    Check.equal(1, requests.get());
+  }
+
+  static void testARefusedFileIsNamed() {
+    byte[] file = new Assembler(V17 + 4, ACC_PUBLIC, "p/Modern", OBJECT).bytes();
+    Check.contains("p/Modern",
+        Check.raises(UnsupportedClassVersionError.class, () -> new Sandbox().define("p.Modern", file)).getMessage());
   }
 }
