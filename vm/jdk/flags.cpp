@@ -1,13 +1,14 @@
 #include "jdk/flags.h"
 
 #include <fmt/core.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
 #include <stdexcept>
 
-#include "jdk/machine.h"
+#include "heap/memory/regions.h"
 #include "model/address_space.h"
 #include "support/cgroup.h"
 #include "support/check.h"
@@ -37,6 +38,13 @@ unsigned parse_number(std::string_view text, unsigned least, unsigned most = INT
     throw BadFlag{fmt::format("expected a number from {} to {}", least, most)};
   }
   return number;
+}
+
+double parse_percentage(std::string_view text) {
+  double percent = 0;
+  const auto [end, problem] = std::from_chars(text.begin(), text.end(), percent);
+  if (problem == std::errc{} && end == text.end() && percent > 0 && percent <= 100) return percent / 100;
+  throw BadFlag{"expected a percentage such as 75 or 62.5"};
 }
 
 void add_property(Options& options, std::string_view name, std::string_view value) {
@@ -104,15 +112,21 @@ CollectorKind chosen_collector(const std::vector<std::string>& flags) {
   return chosen != nullptr ? chosen->second : CollectorKind::g1;
 }
 
+unsigned usable_processors() {
+  cpu_set_t allowed;
+  const std::size_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  return std::min(count, cgroup_processor_limit().value_or(count));
+}
+
 // Beyond eight, workers mostly wait for memory.
-unsigned default_gc_workers() {
-  const int processors = usable_processors();
-  return processors <= 8 ? processors : std::min(8 + (processors - 8) / 2, 32);
+unsigned default_gc_workers(unsigned processors) {
+  return processors <= 8 ? processors : std::min(8 + (processors - 8) / 2, 32U);
 }
 
 void refuse_agent(Options& /*options*/, std::string_view /*value*/) {
   throw BadFlag{"agents, JVMTI and JFR are not offered"};
 }
+void refuse(Options& /*options*/, std::string_view /*value*/) { throw BadFlag{"Insula does not offer this"}; }
 // For what is so already, or tunes a part of HotSpot that has no counterpart here.
 void accept(Options& /*options*/, std::string_view /*value*/) {}
 
@@ -132,6 +146,11 @@ constexpr Flag known_flags[] = {
     {"-Xms*", [](Options& o, Value v) { o.heap.initial_size = parse_size(v); }},
     {"-Xmx*", [](Options& o, Value v) { o.heap.maximum_size = parse_size(v); }},
     {"-Xmn*", [](Options& o, Value v) { o.heap.young_size = parse_size(v); }},
+    {"-XX:InitialHeapSize=*", [](Options& o, Value v) { o.heap.initial_size = parse_size(v); }},
+    {"-XX:MaxHeapSize=*", [](Options& o, Value v) { o.heap.maximum_size = parse_size(v); }},
+    {"-XX:InitialRAMPercentage=*", [](Options& o, Value v) { o.initial_heap_share = parse_percentage(v); }},
+    {"-XX:MaxRAMPercentage=*", [](Options& o, Value v) { o.maximum_heap_share = parse_percentage(v); }},
+    {"-XX:ActiveProcessorCount=*", [](Options& o, Value v) { o.processors = parse_number(v, 1, CPU_SETSIZE); }},
     {"-Xss*", set_stack_size},
     {"-XX:NewRatio=*", [](Options& o, Value v) { o.heap.new_ratio = parse_number(v, 1); }},
     {"-XX:SurvivorRatio=*", [](Options& o, Value v) { o.heap.survivor_ratio = parse_number(v, 1); }},
@@ -168,6 +187,7 @@ constexpr Flag known_flags[] = {
     {"-XX:+PerfMap", [](Options& o, Value) { o.compiler.perf_map = true; }},
 
     {"-verbose:gc", [](Options& o, Value) { o.heap.verbose = true; }},
+    {"-Xlog:gc", [](Options& o, Value) { o.heap.verbose = true; }},
     {"-verbose:class", [](Options& o, Value) { o.verbose_class = true; }},
     {"-verbose", [](Options& o, Value) { o.verbose_class = true; }},
     {"-XX:+HeapDumpOnOutOfMemoryError", [](Options& o, Value) { o.dumps_heap_when_full = true; }},
@@ -195,11 +215,18 @@ constexpr Flag known_flags[] = {
     {"-agentlib:*", refuse_agent},
     {"-agentpath:*", refuse_agent},
     {"-XX:StartFlightRecording*", refuse_agent},
+    {"--patch-module=*", refuse},
+    {"-Xbootclasspath*", refuse},
+    {"--enable-preview", refuse},
+    {"-Xverify:none", refuse},
 
     {"-Xmixed", accept},
     {"-Xshare:off", accept},
     {"-Xshare:auto", accept},
     {"-XX:+TieredCompilation", accept},
+    {"-XX:+UseContainerSupport", accept},
+    {"-XX:+UseCompressedOops", accept},
+    {"--illegal-access=*", accept},
     {"-XX:-UsePerfData", accept},
     {"-XX:-OmitStackTraceInFastThrow", accept},
     {"-XX:+ShowCodeDetailsInExceptionMessages", accept},
@@ -217,10 +244,27 @@ bool apply_flag(Options& options, std::string_view given) {
   return false;
 }
 
-// A quarter of the machine's memory, as on HotSpot, within what 32-bit references reach with room to spare. A control
-// group's limit is for this process alone, so there only what lies outside the heap needs room.
-std::size_t default_heap_size() {
-  return std::min({sysconf(_SC_PHYS_PAGES) * page_size / 4, cgroup_memory_limit().value_or(SIZE_MAX) / 2, 8 * GiB});
+void settle_heap_sizes(Options& options) {
+  const std::size_t installed = sysconf(_SC_PHYS_PAGES) * page_size;
+  const std::size_t allowed = cgroup_memory_limit().value_or(SIZE_MAX);
+  const auto bytes_in = [&](double share) {
+    const auto bytes = static_cast<std::size_t>(static_cast<double>(std::min(installed, allowed)) * share);
+    return std::min(align_up(bytes, MiB), Regions::largest_heap);
+  };
+  HeapOptions& heap = options.heap;
+  if (heap.maximum_size == 0) {
+    // A quarter of the machine's memory, as on HotSpot, within what 32-bit references reach with room to spare. A
+    // control group's limit is for this process alone, so there only what lies outside the heap needs room.
+    const std::size_t by_default = std::min({installed / 4, allowed / 2, 8 * GiB});
+    heap.maximum_size =
+        std::max(options.maximum_heap_share ? bytes_in(*options.maximum_heap_share) : by_default, heap.initial_size);
+  }
+  if (heap.initial_size == 0 && options.initial_heap_share)
+    heap.initial_size = std::min(bytes_in(*options.initial_heap_share), heap.maximum_size);
+}
+
+bool is_from_launcher(std::string_view flag) {
+  return flag.starts_with("-Djava.class.path=") || flag.starts_with("-Dsun.java.");
 }
 
 }  // namespace
@@ -229,7 +273,8 @@ Options parse_flags(std::vector<std::string> flags, bool ignore_unknown) {
   ignore_unknown |= std::ranges::count(flags, "-XX:+IgnoreUnrecognizedVMOptions") > 0;
   Options options;
   options.heap.collector = chosen_collector(flags);
-  options.heap.workers = default_gc_workers();
+  options.processors = usable_processors();
+  options.heap.workers = 0;
   for (const std::string& flag : flags) {
     try {
       if (!apply_flag(options, flag) && !(ignore_unknown && flag.starts_with("-X"))) throw BadFlag{"no such VM flag"};
@@ -237,8 +282,9 @@ Options parse_flags(std::vector<std::string> flags, bool ignore_unknown) {
       throw std::runtime_error{fmt::format("{}: {}", flag, problem.what())};
     }
   }
-  if (options.heap.maximum_size == 0)
-    options.heap.maximum_size = std::max(default_heap_size(), options.heap.initial_size);
+  if (options.heap.workers == 0) options.heap.workers = default_gc_workers(options.processors);
+  settle_heap_sizes(options);
+  std::erase_if(flags, is_from_launcher);
   options.arguments = std::move(flags);
   return options;
 }

@@ -1,19 +1,12 @@
 // What Java asks about the machine.
 #pragma once
 
-#include <sched.h>
-
 #include <chrono>
 #include <cstdint>
 
 #include "support/futex.h"
 
 namespace insula::vm {
-
-inline std::int32_t usable_processors() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
 
 inline std::int64_t monotonic_nanoseconds() {
   return std::chrono::nanoseconds{Clock::now().time_since_epoch()}.count();

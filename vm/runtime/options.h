@@ -34,6 +34,10 @@ struct CompilerOptions {
 
 struct Options {
   HeapOptions heap;
+  // Of the memory that the process may use; they count where the heap's sizes are not given.
+  std::optional<double> initial_heap_share;
+  std::optional<double> maximum_heap_share;
+  unsigned processors = 1;  // what Java is told, and sizes its pools by
   std::size_t stack_size = 1 * MiB;
   std::optional<std::size_t> max_metaspace;
   std::size_t metaspace_trigger = 64 * MiB;  // the first size at which growth asks for class unloading
@@ -54,7 +58,7 @@ struct Options {
   std::vector<AssertionRule> assertion_rules;
 
   std::vector<std::pair<std::string, std::string>> properties;  // a later one wins
-  std::vector<std::string> arguments;                           // all flags, as given
+  std::vector<std::string> arguments;                           // the user's flags, as given
 };
 
 }  // namespace insula::vm

@@ -2,8 +2,6 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <iterator>
-#include <sstream>
 
 #include "jdk/boot.h"
 #include "jdk/flags.h"
@@ -68,10 +66,29 @@ constexpr JNIInvokeInterface_ invocation_functions{
 };
 JavaVM process_java_vm{&invocation_functions};
 
+// Either kind of quotes keeps white space within a word.
+std::vector<std::string> words_of(std::string_view text) {
+  std::vector<std::string> words(1);
+  char open_quote = 0;
+  for (const char next : text) {
+    if (next == open_quote) {
+      open_quote = 0;
+    } else if (open_quote == 0 && (next == '"' || next == '\'')) {
+      open_quote = next;
+    } else if (open_quote == 0 && std::isspace(static_cast<unsigned char>(next)) != 0) {
+      words.emplace_back();
+    } else {
+      words.back() += next;
+    }
+  }
+  if (open_quote != 0) throw std::runtime_error{"JAVA_TOOL_OPTIONS has a quote that is not closed"};
+  std::erase(words, "");
+  return words;
+}
+
 std::vector<std::string> all_flags(const JavaVMInitArgs& arguments) {
   const char* from_environment = std::getenv("JAVA_TOOL_OPTIONS");
-  std::istringstream words{from_environment != nullptr ? from_environment : ""};
-  std::vector<std::string> flags{std::istream_iterator<std::string>{words}, {}};
+  std::vector<std::string> flags = words_of(from_environment != nullptr ? from_environment : "");
   for (const JavaVMOption& option : std::span{arguments.options, static_cast<std::size_t>(arguments.nOptions)})
     flags.emplace_back(option.optionString);
   return flags;

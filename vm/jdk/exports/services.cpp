@@ -36,7 +36,7 @@ JNIEXPORT void JVM_UnloadLibrary(void* library) { dlclose(library); }
 JNIEXPORT void* JVM_FindLibraryEntry(void* library, const char* name) { return dlsym(library, name); }
 
 JNIEXPORT void* JVM_GetManagement(jint /*version*/) { return management::native_interface(); }
-JNIEXPORT jint JVM_ActiveProcessorCount() { return usable_processors(); }
+JNIEXPORT jint JVM_ActiveProcessorCount() { return static_cast<jint>(Thread::current()->vm.options.processors); }
 JNIEXPORT jlong JVM_NanoTime(JNIEnv* /*env*/, jclass /*ignored*/) { return monotonic_nanoseconds(); }
 JNIEXPORT jlong JVM_CurrentTimeMillis(JNIEnv* /*env*/, jclass /*ignored*/) {
   return epoch_nanoseconds() / std::micro::den;

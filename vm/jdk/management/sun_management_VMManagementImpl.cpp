@@ -43,7 +43,9 @@ Result threads(Thread& self, Object*) noexcept {
 
 std::int32_t process_id(Thread&, Object*) noexcept { return getpid(); }
 
-std::int32_t processors(Thread&, Object*) noexcept { return usable_processors(); }
+std::int32_t processors(Thread& self, Object*) noexcept {
+  return static_cast<std::int32_t>(self.vm.options.processors);
+}
 
 Handle arguments(Thread& self, Handle) {
   std::vector<Handle> strings;

@@ -1,11 +1,12 @@
-#include "jdk/machine.h"
 #include "jdk/native_method.h"
 #include "runtime/collection.h"
 
 namespace insula::vm {
 namespace runtime_natives {
 
-std::int32_t available_processors(Thread& /*self*/, Handle /*runtime*/) { return usable_processors(); }
+std::int32_t available_processors(Thread& self, Handle /*runtime*/) {
+  return static_cast<std::int32_t>(self.vm.options.processors);
+}
 
 std::int64_t free_memory(Thread& self, Handle /*runtime*/) {
   const MemoryUsage heap = self.vm.heap.statistics().total;

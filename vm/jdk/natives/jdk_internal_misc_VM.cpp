@@ -26,10 +26,8 @@ std::int64_t nano_time_adjustment(Thread& /*self*/, std::int64_t epoch_seconds) 
 
 Handle runtime_arguments(Thread& self) {
   std::vector<Handle> arguments;
-  for (const std::string& flag : self.vm.options.arguments) {
-    const bool is_from_launcher = flag.starts_with("-Djava.class.path=") || flag.starts_with("-Dsun.java.");
-    if (!is_from_launcher) arguments.push_back(new_string(self, flag));
-  }
+  arguments.reserve(self.vm.options.arguments.size());
+  for (const std::string& flag : self.vm.options.arguments) arguments.push_back(new_string(self, flag));
   return new_array_of(self, *self.vm.known.string, arguments);
 }
 

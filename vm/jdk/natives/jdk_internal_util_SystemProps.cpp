@@ -34,6 +34,8 @@ Handle vm_properties(Thread& self) {
       {"java.vm.info", self.vm.compiler != nullptr ? "mixed mode" : "interpreted mode"},
       {"jdk.debug", debug_build ? "fastdebug" : "release"},
   };
+  // Without it there is no CompilationMXBean.
+  if (self.vm.compiler != nullptr) properties.emplace_back("sun.management.compiler", "Insula Tiered Compilers");
   properties.insert(properties.end(), options.properties.begin(), options.properties.end());
 
   std::vector<Handle> strings;

@@ -167,4 +167,15 @@ final class ManagementBeans {
     first.finish();
     second.finish();
   }
+
+  static void testThereIsACompilationBeanUnlessAllIsInterpreted() {
+    Check.equal(
+        System.getProperty("java.vm.info").equals("mixed mode"), ManagementFactory.getCompilationMXBean() != null);
+  }
+
+  static void testInputArgumentsAreTheUsersOwn() {
+    String arguments = ManagementFactory.getRuntimeMXBean().getInputArguments().toString();
+    Check.contains("-Xmx64m", arguments);
+    Check.that(!arguments.contains("java.class.path") && !arguments.contains("sun.java.command"));
+  }
 }

@@ -1,0 +1,1 @@
+insula_test(support . USES insula_support)
