@@ -8,6 +8,8 @@
 
 namespace insula {
 
+class EventLoop;
+
 // Threads that are made on demand and leave when idle, down to none. The thread that went idle last is woken first,
 // so a few stay hot and the rest time out.
 class WorkerPool {
@@ -17,7 +19,9 @@ class WorkerPool {
   // Every thread's body: prepares the thread, calls `work`, which returns when the thread is to leave, and cleans up.
   using ThreadMain = std::function<void(const std::function<void()>& work)>;
 
-  WorkerPool(WorkerSettings settings, ThreadMain thread_main);
+  // If tasks come from the callbacks of a `loop`, threads help it while they are many and short, and so fetch their
+  // own.
+  WorkerPool(WorkerSettings settings, ThreadMain thread_main, EventLoop* loop = nullptr);
   ~WorkerPool();  // closes the pool; a thread that is still in a task leaves after it
 
   // Returns false, and drops the task, if the queue is full or the pool is closed.

@@ -114,10 +114,13 @@ void RunningVersion::apply_limits(const AppLimits& limits) {
 void RunningVersion::start(ServletEngine& engine) {
   vm::set_up_tenant(version_.tenant, tenant_setup(version_));
   apply_limits(version_.settings.limits);
-  pool_.emplace(workers_, [weak = weak_from_this()](const std::function<void()>& work) {
-    const auto self = weak.lock();
-    self ? self->run_worker(work) : work();
-  });
+  pool_.emplace(
+      workers_,
+      [weak = weak_from_this()](const std::function<void()>& work) {
+        const auto self = weak.lock();
+        self ? self->run_worker(work) : work();
+      },
+      &loop_);
   app_ = engine.create_app(version_, *this);
   started_ = run_urgently([this] { run_until(Deadline::max(), [&](JNIEnv* env) { app_->start(env); }); });
   try {

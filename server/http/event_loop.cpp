@@ -14,6 +14,7 @@
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/container/static_vector.hpp>
+#include <condition_variable>
 #include <mutex>
 #include <thread>
 #include <unordered_set>
@@ -36,6 +37,7 @@ using LoopAcceptor = asio::basic_socket_acceptor<tcp, LoopExecutor>;
 
 // Deadlines are swept rather than timed one by one, which would cost each request a timer and a wake-up.
 constexpr Duration sweep_interval{500};
+constexpr Duration helping_tick{1};
 
 SocketAddress socket_address(const tcp::endpoint& endpoint) {
   asio::ip::address ip = endpoint.address();
@@ -86,13 +88,35 @@ struct Socket::State {
 // --- EventLoop -------------------------------------------------------------------------------------------------------
 
 struct EventLoop::State {
+  template <class Run>
+  static bool logging_failure(Run run) {
+    try {
+      return run() > 0;
+    } catch (const std::exception& error) {
+      spdlog::error("an I/O callback failed: {}", error.what());
+      return true;
+    }
+  }
+
+  bool run_one() {
+    return logging_failure([&] { return context.run_one(); });
+  }
+
   void run() {
-    while (!context.stopped()) {
-      try {
-        context.run();
-      } catch (const std::exception& error) {
-        spdlog::error("an I/O callback failed: {}", error.what());
-      }
+    while (run_one()) {
+      while (was_helped && was_helped.exchange(false) && helpers > 0) stand_by();
+    }
+  }
+
+  // Sleeps for a tick, and then does whatever the helpers have left of what was due before it.
+  void stand_by() {
+    logging_failure([&] { return context.poll_one(); });  // if work is waiting, this recruits another helper
+    const auto is_reached = std::make_shared<std::atomic<bool>>();
+    asio::post(context, [is_reached] { *is_reached = true; });
+    std::unique_lock lock{helpers_mutex};
+    helpers_left.wait_for(lock, helping_tick, [&] { return helpers == 0; });
+    lock.unlock();
+    while (!*is_reached && run_one()) {
     }
   }
 
@@ -114,6 +138,13 @@ struct EventLoop::State {
   asio::io_context context;
   asio::steady_timer sweeper{context};
   std::vector<std::thread> threads;
+
+  const unsigned max_helpers = std::thread::hardware_concurrency();
+  std::mutex helpers_mutex;
+  std::condition_variable helpers_left;
+  std::atomic<unsigned> helpers = 0;  // changes under the mutex
+  std::atomic<unsigned> helpers_in_callbacks = 0;
+  std::atomic<bool> was_helped = false;
 };
 
 EventLoop::EventLoop(unsigned threads) : state_{std::make_unique<State>()} {
@@ -140,6 +171,28 @@ void EventLoop::stop() {
   state_->context.stop();
   for (std::thread& thread : state_->threads) thread.join();
   state_->threads.clear();
+  while (state_->helpers_in_callbacks > 0) std::this_thread::yield();
+}
+
+std::unique_ptr<EventLoop::Helper> EventLoop::Helper::join(EventLoop& loop) {
+  State& state = *loop.state_;
+  const std::lock_guard lock{state.helpers_mutex};
+  if (state.helpers >= state.max_helpers) return nullptr;
+  ++state.helpers;
+  return std::unique_ptr<Helper>{new Helper{state}};
+}
+
+EventLoop::Helper::~Helper() {
+  const std::lock_guard lock{loop_.helpers_mutex};
+  if (--loop_.helpers == 0) loop_.helpers_left.notify_all();
+}
+
+bool EventLoop::Helper::run_one() {
+  loop_.was_helped.store(true, std::memory_order_relaxed);
+  ++loop_.helpers_in_callbacks;
+  const bool ran = State::logging_failure([&] { return loop_.context.run_one_for(helping_tick); });
+  --loop_.helpers_in_callbacks;
+  return ran;
 }
 
 // --- Socket ----------------------------------------------------------------------------------------------------------

@@ -23,6 +23,8 @@ inline bool has_passed(Deadline deadline) { return std::chrono::steady_clock::no
 
 // Owns the I/O threads. Callbacks run on them and must not block. Every method may be called from any thread.
 class EventLoop {
+  struct State;
+
  public:
   using Callback = std::function<void()>;
   // Dropping it cancels the call, unless that is already due.
@@ -38,10 +40,27 @@ class EventLoop {
   // Returns once no callback is running; none runs after that.
   void stop();
 
+  // A thread that runs callbacks in the place of the I/O threads, which then stand by. It may do other work in between:
+  // they step in when a callback has waited for a millisecond or two.
+  class Helper {
+   public:
+    // Null if every core has one.
+    static std::unique_ptr<Helper> join(EventLoop& loop);
+    ~Helper();
+    Helper(const Helper&) = delete;
+    Helper& operator=(const Helper&) = delete;
+
+    // False if no callback became due within a millisecond.
+    bool run_one();
+
+   private:
+    explicit Helper(State& loop) : loop_{loop} {}
+    State& loop_;
+  };
+
  private:
   friend class Listener;
   friend class Socket;
-  struct State;
   std::unique_ptr<State> state_;
 };
 

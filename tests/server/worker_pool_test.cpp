@@ -7,17 +7,22 @@
 #include <latch>
 #include <thread>
 
+#include "server/http/event_loop.h"
+
 namespace insula {
 namespace {
 
 class Workers : public testing::Test {
  protected:
   void make_pool(WorkerSettings settings) {
-    pool_.emplace(settings, [this](const std::function<void()>& work) {
-      ++entered_;
-      work();
-      ++left_;
-    });
+    pool_.emplace(
+        settings,
+        [this](const std::function<void()>& work) {
+          ++entered_;
+          work();
+          ++left_;
+        },
+        &loop_);
   }
 
   void TearDown() override {
@@ -31,6 +36,7 @@ class Workers : public testing::Test {
   std::atomic<int> entered_ = 0;
   std::atomic<int> left_ = 0;
   std::latch gate_{1};
+  EventLoop loop_{1};
   std::optional<WorkerPool> pool_;
 };
 
@@ -75,6 +81,29 @@ TEST_F(Workers, WhenAllAreStuckOnlyUrgentWorkRuns) {
   ran->get_future().wait();
   pool_->close();
   EXPECT_FALSE(pool_->join(std::chrono::steady_clock::now()));
+}
+
+// As with a connection, each task leads to a callback of the loop, which submits the next.
+TEST_F(Workers, AtABriskPaceOneFetchesItsOwnTasksAndHoldsUpNobodyWhenItBlocks) {
+  make_pool({.max = 8});
+  std::latch is_stuck{1};
+  std::atomic<int> requests = 0;
+  std::function<void()> next_request = [&] {
+    if (++requests % 100 == 0) {  // sets the pace, however slow the machine
+      for (int i = 0; i < 200; ++i) pool_->submit([] {});
+    }
+    pool_->submit([&, submitter = std::this_thread::get_id()] {
+      if (submitter != std::this_thread::get_id()) return loop_.post(next_request);
+      is_stuck.count_down();
+      gate_.wait();
+    });
+  };
+  loop_.post(next_request);
+  is_stuck.wait();
+
+  const auto ran = std::make_shared<std::promise<void>>();
+  loop_.post([this, ran] { pool_->submit([ran] { ran->set_value(); }); });
+  ran->get_future().wait();
 }
 
 }  // namespace
