@@ -11,16 +11,15 @@ import sys
 import tempfile
 import time
 import unittest
-import urllib.error
-import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from html import unescape
-from http.cookiejar import CookieJar
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode, urljoin
+from urllib.parse import urlencode
+
+import published_apps
+from browser import Browser
 
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "tests/e2e"))
@@ -32,49 +31,6 @@ MB = 1 << 20
 # Shared code gains profiles as it warms up, most of all the compiler of pages. If even the smallest of these apps stayed
 # at each redeploy, Metaspace would grow by twice this share.
 WARMING = 0.1
-
-
-class Browser:
-    """Keeps cookies, follows redirects, and takes addresses relative to the page that it shows."""
-
-    def __init__(self, port: int) -> None:
-        self.port, self.address, self.page, self.cookies = port, f"http://127.0.0.1:{port}/app/", "", CookieJar()
-        self.opener = urllib.request.build_opener(urllib.request.ProxyHandler({}),
-                                                  urllib.request.HTTPCookieProcessor(self.cookies))
-
-    def visit(self, address: str, *expected: str, body: bytes | None = None, status: int = 200, **headers: str) -> None:
-        request = urllib.request.Request(urljoin(self.address, address), body, headers)
-        try:
-            response = self.opener.open(request, timeout=300)
-        except urllib.error.HTTPError as error:
-            response = error
-        with response:
-            self.address, self.page = response.url, response.read().decode()
-        if response.status != status or not all(part in self.page for part in expected):
-            raise AssertionError(f"{self.address} should be {status} with {expected}, and is {response.status}: "
-                                 f"{self.page[:2000]}")
-
-    def submit(self, fields: dict[str, str], *expected: str, form: str = "", status: int = 200) -> None:
-        """Posts the first form whose tag contains `form`, with its hidden fields."""
-        def attribute(name: str, tag: str) -> str:
-            return unescape("".join(re.findall(rf'\s{name}="([^"]*)"', tag)))
-
-        tag, content = next(each for each in re.findall(r"(?s)(<form.*?>)(.*?)</form>", self.page) if form in each[0])
-        hidden = {attribute("name", each): attribute("value", each)
-                  for each in re.findall(r'<input[^>]*type="hidden"[^>]*>', content)}
-        self.visit(attribute("action", tag), *expected, body=urlencode({**hidden, **fields}).encode(), status=status)
-
-    def listen(self, path: str, expected: str) -> None:
-        """Opens a WebSocket, which must say `expected`."""
-        cookies = "; ".join(f"{cookie.name}={cookie.value}" for cookie in self.cookies)
-        with socket.create_connection(("127.0.0.1", self.port), 300) as wire:
-            wire.sendall(f"GET {path} HTTP/1.1\r\nHost: test\r\nCookie: {cookies}\r\nConnection: Upgrade\r\n"
-                         f"Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {'A' * 22}==\r\n\r\n".encode())
-            heard = b""
-            while expected.encode() not in heard:
-                if not (more := wire.recv(4096)):
-                    raise AssertionError(f"{path} should say {expected}, and says {heard!r}")
-                heard += more
 
 
 # --- The apps ---------------------------------------------------------------------------------------------------------
@@ -104,6 +60,7 @@ def use_wicket(user: Browser) -> None:
 def use_faces(user: Browser) -> None:
     user.visit("home.xhtml", "Welcome, stranger")
     user.submit({"form:name": "<Zoë>", "form:send": ""}, "Welcome, &lt;Zo")
+    user.visit("/app/badge", "<Zoë>")
 
 
 def use_spring_5(user: Browser) -> None:
@@ -166,6 +123,8 @@ class App:
     make_war: Callable[[Path], Path]
     use: Callable[[Browser], None]
     surroundings: Callable[[], AbstractContextManager[dict[str, Any]]] = lambda: nullcontext({"vm": {"heap": "1g"}})
+    name: str = "app"
+    own_leak: str | None = None  # the package through which it pins itself on any VM, so that it has to be hollowed
 
 
 APPS = {
@@ -178,6 +137,10 @@ APPS = {
     "spring-boot-3": App(built("boot", "-Dboot.version=3.5.7", "-Dserver.scope=provided"), use_boot),
     # This one leaves its embedded Tomcat in WEB-INF/lib, as many do.
     "spring-boot-4": App(built("boot", "-Dboot.version=4.0.0", "-Dserver.scope=compile"), use_boot),
+    "openrefine": App(published_apps.openrefine, published_apps.use_openrefine, published_apps.workspace, "ROOT",
+                      own_leak="org.python.core."),
+    "gatekeeper": App(published_apps.gatekeeper, published_apps.use_gatekeeper, published_apps.gatekeeper_libraries),
+    "tomcat-examples": App(published_apps.examples, published_apps.use_examples, published_apps.examples_user),
 }
 
 
@@ -194,24 +157,28 @@ def cycle(daemon: Daemon, app: App, war: bytes) -> str:
     seconds, levels = [], []
     for _ in range(1 + REDEPLOYS):
         began = time.monotonic()
-        daemon.deploy("app", war)
+        daemon.deploy(app.name, war)
         seconds.append(time.monotonic() - began)
-        app.use(Browser(daemon.port))
+        app.use(Browser(daemon.port, "/" if app.name == "ROOT" else f"/{app.name}/"))
         levels.append(settled_metaspace(daemon))
-    daemon.admin("DELETE", "/apps/app")
+    daemon.admin("DELETE", f"/apps/{app.name}")
     rest = settled_metaspace(daemon)
     report = (f"deployed in {seconds[0]:.1f} s, again in {min(seconds[1:]):.1f} s; Metaspace "
               f"{' '.join(f'{level / MB:.1f}' for level in levels)} MB, then {rest / MB:.1f}")
     if levels[-1] > levels[1] * (1 + WARMING):
         raise AssertionError(f"Metaspace grows: {report}")
-    if pinned := re.findall(r".*did not unload by itself.*", daemon.log()):
-        raise AssertionError(f"{pinned[0]}\n  {report}")
+    for pinned in re.findall(r".*did not unload by itself.*(?:\n  .*)*", daemon.log()):
+        if not app.own_leak or app.own_leak not in pinned:
+            raise AssertionError(f"{pinned}\n  {report}")
+    if complaint := re.findall(r"(?m)^SEVERE.*", daemon.app_log(app.name)):
+        raise AssertionError(f"{complaint[0]}\n  {report}")
     return report
 
 
 def try_app(name: str) -> tuple[int, int]:
     """Prints the outcome, and returns how many cases passed and failed. The logs are kept beside the app."""
     app, folder, owner = APPS[name], WORK / name, unittest.TestCase()
+    folder.mkdir(parents=True, exist_ok=True)
     war = app.make_war(folder).read_bytes()
     try:
         with app.surroundings() as config:
