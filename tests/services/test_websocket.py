@@ -89,6 +89,27 @@ class WebSocket(ExtrasTest):
             client.send(kind, data)
             self.assertEqual(client.close_code(), (CLOSE, code, b""))
 
+    def test_an_endpoint_that_throws_as_it_opens_hears_no_message(self):
+        self.assertEqual(Client(self, "/chat/room/locked").close_code(), (CLOSE, 1011, b""))
+        self.await_log("locked closed with 1011")
+
+    def test_an_endpoint_may_lower_or_raise_its_limit(self):
+        for path, kind, limit in (("room/narrow", TEXT, 5), ("room/wide", TEXT, 5 << 20), ("badge", BINARY, 5 << 20)):
+            for flag, pack in ((0, bytes), (COMPRESSED, deflated)):
+                client = self.compressing(path="/chat/" + path)
+                client.send(kind | flag, pack(b"a" * limit))
+                self.assertEqual(client.receive()[0] & ~COMPRESSED, TEXT)
+                if flag or limit == 5:
+                    client.send(kind | flag, pack(b"a" * (limit + 1)))
+                else:
+                    client.wire.sendall(bytes([0x80 | kind, 0xFF]) + (limit + 1).to_bytes(8, "big"))
+                self.assertEqual(client.close_code(), (CLOSE, 1009, b""))
+
+    def test_text_is_measured_in_characters(self):
+        client = self.compressing(path="/chat/room/narrow")
+        client.wire.sendall(b"\x81\x8aMASK" + bytes(a ^ b for a, b in zip("ééééé".encode(), b"MASK" * 3)))
+        self.assertEqual(client.receive(), (TEXT, "ÉÉÉÉÉ".encode()))
+
     def compressing(self, offers="permessage-deflate; client_max_window_bits", path="/chat/room/zip"):
         client = Client(self, path, f"{KEY}Sec-WebSocket-Extensions: {offers}\r\n")
         client.receive()

@@ -15,6 +15,7 @@ import jakarta.websocket.server.ServerEndpointConfig;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
 import org.glassfish.tyrus.client.ClientManager;
@@ -24,13 +25,16 @@ import org.glassfish.tyrus.core.TyrusWebSocketEngine;
 /** One app's endpoints, on Tyrus's protocol engine. It starts no thread until a connection needs one. */
 final class Container extends BaseContainer implements ServerContainer {
   private static final int DEFAULT_MESSAGE_LIMIT = 4 << 20;
-  private static final int LONGEST_FRAME_HEADER = 14;
+  /** FrameGuard keeps each connection to its own. */
+  static final int NO_BUFFER_LIMIT = Integer.MAX_VALUE;
 
   final Logins logins = new Logins();
+  final Events events = new Events();
+  final Deflate deflate =
+      new Deflate(() -> Objects.requireNonNullElseGet(events.served.get(), () -> new Supervisor(this)));
   /** They are deployed after the app's listeners, which may add one again, as Spring's ServerEndpointExporter does. */
   final Set<Class<?>> scanned = new CopyOnWriteArraySet<>();
   private final String contextPath;
-  private final Deflate deflate = new Deflate(this::messageLimit);
   private volatile TyrusWebSocketEngine engine;
   private ClientManager client;
   private volatile int textLimit;
@@ -64,7 +68,7 @@ final class Container extends BaseContainer implements ServerContainer {
     if (scanned.contains(type) && type.getAnnotation(ServerEndpoint.class).value().equals(config.getPath())) {
       scanned.remove(type);
     }
-    engine().register(new PlacedEndpoint(config, config.getPath(), frameLimit(), deflate), contextPath);
+    engine().register(new PlacedEndpoint(config, config.getPath(), this), contextPath);
   }
 
   void deployScanned() throws DeploymentException {
@@ -75,7 +79,7 @@ final class Container extends BaseContainer implements ServerContainer {
 
   /** False if no endpoint has the request's path. */
   boolean upgrade(HttpServletRequest request, HttpServletResponse response) throws IOException, ServletException {
-    return engine != null && upgrade(engine, request, response, Map.of());
+    return engine != null && new Handshake(request, Map.of()).answer(engine, this, response);
   }
 
   @Override
@@ -83,21 +87,14 @@ final class Container extends BaseContainer implements ServerContainer {
       Map<String, String> pathParameters) throws IOException, DeploymentException {
     HttpServletRequest http = (HttpServletRequest) request;
     TyrusWebSocketEngine single = newEngine();
-    single.register(new PlacedEndpoint(config, Handshake.pathOf(http), frameLimit(), deflate), "");
+    single.register(new PlacedEndpoint(config, Handshake.pathOf(http), this), "");
     try {
-      if (!upgrade(single, http, (HttpServletResponse) response, pathParameters)) {
+      if (!new Handshake(http, pathParameters).answer(single, this, (HttpServletResponse) response)) {
         throw new DeploymentException("No endpoint can have the path " + Handshake.pathOf(http));
       }
     } catch (ServletException failure) {
       throw new DeploymentException(failure.getMessage(), failure);
     }
-  }
-
-  @SuppressWarnings("deprecation") // the only way to follow limits that are set after the first endpoint is added
-  private boolean upgrade(TyrusWebSocketEngine endpoints, HttpServletRequest request, HttpServletResponse response,
-      Map<String, String> pathParameters) throws IOException, ServletException {
-    endpoints.setIncomingBufferSize(frameLimit());
-    return new Handshake(request, pathParameters).answer(endpoints, this, response);
   }
 
   private synchronized TyrusWebSocketEngine engine() {
@@ -108,17 +105,15 @@ final class Container extends BaseContainer implements ServerContainer {
   }
 
   private TyrusWebSocketEngine newEngine() {
-    return TyrusWebSocketEngine.builder(this).incomingBufferSize(frameLimit()).build();
+    return TyrusWebSocketEngine.builder(this)
+        .incomingBufferSize(NO_BUFFER_LIMIT)
+        .applicationEventListener(events)
+        .build();
   }
 
-  /** Never below the default, since an endpoint may raise the limit of its own session. */
+  /** Never below the default, which is what a handler of partial messages can take in one frame. */
   int messageLimit() {
     return Math.max(DEFAULT_MESSAGE_LIMIT, Math.max(textLimit, binaryLimit));
-  }
-
-  /** Tyrus holds an unfinished frame together with the read that finishes it. */
-  private int frameLimit() {
-    return (int) Math.min((long) messageLimit() + LONGEST_FRAME_HEADER + Socket.LARGEST_READ, Integer.MAX_VALUE);
   }
 
   // --- Connecting ---

@@ -5,7 +5,7 @@ import jakarta.websocket.CloseReason.CloseCodes;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import java.util.zip.DataFormatException;
 import java.util.zip.Deflater;
 import java.util.zip.Inflater;
@@ -29,10 +29,11 @@ final class Deflate implements ExtendedExtension {
   private static final int SHORTEST_WORTH_IT = 128;
   private static final int CHUNK = 4096;
 
-  private final IntSupplier frameLimit;
+  /** Of the connection whose frame is being handled. */
+  private final Supplier<Supervisor> limits;
 
-  Deflate(IntSupplier frameLimit) {
-    this.frameLimit = frameLimit;
+  Deflate(Supplier<Supervisor> limits) {
+    this.limits = limits;
   }
 
   /** The JDK's zlib cannot keep to a smaller window. */
@@ -51,7 +52,7 @@ final class Deflate implements ExtendedExtension {
     ByteArrayOutputStream plain = new ByteArrayOutputStream();
     try {
       if (!inflate(inflater, frame.getPayloadData(), plain) || frame.isFin() && !inflate(inflater, TAIL, plain)) {
-        return new CloseFrame(new CloseReason(CloseCodes.TOO_BIG, "The frame inflates to too much"));
+        return tooBig();
       }
     } catch (DataFormatException damaged) {
       return new CloseFrame(new CloseReason(CloseCodes.NOT_CONSISTENT, "The message cannot be inflated"));
@@ -59,17 +60,28 @@ final class Deflate implements ExtendedExtension {
     if (frame.isFin()) {
       destroy(context);
     }
-    return Frame.builder(frame).rsv1(false).payloadData(plain.toByteArray()).build();
+    byte[] data = plain.toByteArray();
+    int size = 0;
+    for (byte octet : data) {
+      size += Supervisor.sizeOf(frame.getOpcode(), octet);
+    }
+    return limits.get().allows(frame.getOpcode(), size) ? Frame.builder(frame).rsv1(false).payloadData(data).build()
+                                                        : tooBig();
+  }
+
+  private static Frame tooBig() {
+    return new CloseFrame(new CloseReason(CloseCodes.TOO_BIG, "The frame inflates to too much"));
   }
 
   /** False as soon as it is past the limit. */
   private boolean inflate(Inflater inflater, byte[] data, ByteArrayOutputStream plain) throws DataFormatException {
+    int limit = limits.get().frameLimit();
     inflater.setInput(data);
     byte[] chunk = new byte[CHUNK];
-    for (int count; plain.size() <= frameLimit.getAsInt() && (count = inflater.inflate(chunk)) > 0;) {
+    for (int count; plain.size() <= limit && (count = inflater.inflate(chunk)) > 0;) {
       plain.write(chunk, 0, count);
     }
-    return plain.size() <= frameLimit.getAsInt();
+    return plain.size() <= limit;
   }
 
   /** A message that is sent in pieces goes as it is. */
@@ -93,7 +105,7 @@ final class Deflate implements ExtendedExtension {
   }
 
   private static boolean startsMessage(Frame frame) {
-    return frame.getOpcode() == 1 || frame.getOpcode() == 2;
+    return frame.getOpcode() == Supervisor.TEXT || frame.getOpcode() == Supervisor.BINARY;
   }
 
   @Override

@@ -5,20 +5,26 @@ import jakarta.websocket.CloseReason.CloseCodes;
 
 /**
  * Follows the headers of a client's frames (RFC 6455, 5.2). Tyrus would take a frame that is not masked, and would
- * buffer up to its limit before it objects to one that is too long.
+ * buffer one of any length.
  */
 final class FrameGuard {
   private static final int MASK_BYTES = 4;
+  private static final CloseReason TOO_LONG = new CloseReason(CloseCodes.TOO_BIG, "The frame is too long");
 
   private enum Next { OPCODE, LENGTH, LONG_LENGTH, REST }
 
-  private final long limit;
+  private final Supervisor limits;
+  private final byte[] mask = new byte[MASK_BYTES];
   private Next next = Next.OPCODE;
+  private int opcode;
   private int lengthBytes;
+  // Of the mask and the data.
   private long remaining;
+  private long passed;
+  private long size;
 
-  FrameGuard(long limit) {
-    this.limit = limit;
+  FrameGuard(Supervisor limits) {
+    this.limits = limits;
   }
 
   /** Null, or why the connection must end. */
@@ -26,7 +32,8 @@ final class FrameGuard {
     for (int at = 0; at < count;) {
       switch (next) {
         case OPCODE -> {
-          at++;
+          opcode = bytes[at++] & 0x7F; // with the flag of compression it is none, as the length is not the data's
+          passed = size = 0;
           next = Next.LENGTH;
         }
         case LENGTH -> {
@@ -40,20 +47,33 @@ final class FrameGuard {
         }
         case LONG_LENGTH -> {
           remaining = remaining << 8 | bytes[at++] & 0xFF;
-          if (remaining > limit) {
-            return new CloseReason(CloseCodes.TOO_BIG, "The frame is too long");
+          if (remaining > limits.frameLimit()) {
+            return TOO_LONG;
           } else if (--lengthBytes == 0) {
             remaining += MASK_BYTES;
             next = Next.REST;
           }
         }
         case REST -> {
-          int skipped = (int) Math.min(remaining, count - at);
-          at += skipped;
-          next = (remaining -= skipped) == 0 ? Next.OPCODE : Next.REST;
+          int arrived = (int) Math.min(remaining, count - at);
+          measure(bytes, at, at += arrived);
+          if (!limits.allows(opcode, size)) {
+            return TOO_LONG;
+          }
+          next = (remaining -= arrived) == 0 ? Next.OPCODE : Next.REST;
         }
       }
     }
     return null;
+  }
+
+  private void measure(byte[] bytes, int from, int to) {
+    for (int at = from; at < to; at++, passed++) {
+      if (passed < MASK_BYTES) {
+        mask[(int) passed] = bytes[at];
+      } else {
+        size += Supervisor.sizeOf(opcode, bytes[at] ^ mask[(int) (passed & 3)]);
+      }
+    }
   }
 }

@@ -14,7 +14,6 @@ import java.util.stream.Stream;
 import org.glassfish.tyrus.core.AnnotatedEndpoint;
 import org.glassfish.tyrus.core.ComponentProviderService;
 import org.glassfish.tyrus.core.ErrorCollector;
-import org.glassfish.tyrus.core.monitoring.EndpointEventListener;
 
 /**
  * An app's configuration of an endpoint, at the path where it is to serve. Given an annotated class, Tyrus would go by
@@ -26,14 +25,14 @@ final class PlacedEndpoint extends ServerEndpointConfig.Configurator implements 
   private final Deflate deflate;
   private final AnnotatedEndpoint annotated;
 
-  PlacedEndpoint(ServerEndpointConfig config, String path, int frameLimit, Deflate deflate) throws DeploymentException {
-    this.deflate = deflate;
+  PlacedEndpoint(ServerEndpointConfig config, String path, Container container) throws DeploymentException {
+    this.deflate = container.deflate;
     this.config = config;
     this.path = path;
-    annotated = Endpoint.class.isAssignableFrom(config.getEndpointClass()) ? null : readAnnotations(frameLimit);
+    annotated = Endpoint.class.isAssignableFrom(config.getEndpointClass()) ? null : readAnnotations(container.events);
   }
 
-  private AnnotatedEndpoint readAnnotations(int frameLimit) throws DeploymentException {
+  private AnnotatedEndpoint readAnnotations(Events events) throws DeploymentException {
     ComponentProviderService instances = new ComponentProviderService(ComponentProviderService.create()) {
       @Override
       public <T> Object getEndpointInstance(Class<T> type) throws InstantiationException {
@@ -42,7 +41,7 @@ final class PlacedEndpoint extends ServerEndpointConfig.Configurator implements 
     };
     ErrorCollector errors = new ErrorCollector();
     AnnotatedEndpoint endpoint = AnnotatedEndpoint.fromClass(
-        config.getEndpointClass(), instances, true, frameLimit, errors, EndpointEventListener.NO_OP);
+        config.getEndpointClass(), instances, true, Container.NO_BUFFER_LIMIT, errors, events);
     if (!errors.isEmpty()) {
       throw errors.composeComprehensiveException();
     }

@@ -8,7 +8,6 @@ import jakarta.servlet.http.WebConnection;
 import jakarta.websocket.CloseReason;
 import jakarta.websocket.CloseReason.CloseCodes;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import org.glassfish.tyrus.spi.Connection;
 import org.glassfish.tyrus.spi.WebSocketEngine.UpgradeInfo;
@@ -17,12 +16,13 @@ import org.glassfish.tyrus.spi.WebSocketEngine.UpgradeInfo;
 public final class Socket implements HttpUpgradeHandler, ReadListener {
   // Tyrus copies an unfinished frame at each read, so the reads grow while they come back full.
   private static final int FIRST_READ = 2 << 10;
-  static final int LARGEST_READ = 256 << 10;
+  private static final int LARGEST_READ = 256 << 10;
 
   private UpgradeInfo upgrade;
   private Container container;
   private HttpSession login;
   private ServletInputStream input;
+  private Supervisor supervisor;
   private FrameGuard guard;
   private FrameWriter writer;
   private volatile Connection connection;
@@ -32,17 +32,25 @@ public final class Socket implements HttpUpgradeHandler, ReadListener {
     this.upgrade = upgrade;
     this.container = container;
     this.login = login;
-    guard = new FrameGuard(container.messageLimit());
+    supervisor = new Supervisor(container);
+    guard = new FrameGuard(supervisor);
   }
 
   @Override
   public void init(WebConnection web) {
+    container.events.served.set(supervisor);
     try {
       input = web.getInputStream();
       writer = new FrameWriter(web, container);
       connection = upgrade.createConnection(writer, reason -> {});
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
+      supervisor.attach(connection);
+    } catch (IOException | ReflectiveOperationException failure) {
+      throw new IllegalStateException("The WebSocket cannot be opened", failure);
+    } finally {
+      container.events.served.remove();
+    }
+    if (supervisor.hasFailed) { // which is how many an endpoint turns a client away
+      close(CloseCodes.UNEXPECTED_CONDITION, "The endpoint failed to open");
     }
     if (login != null) {
       container.logins.add(login, this);
@@ -60,7 +68,12 @@ public final class Socket implements HttpUpgradeHandler, ReadListener {
         connection.close(fault);
         return;
       }
-      connection.getReadHandler().handle(ByteBuffer.wrap(buffer, 0, count));
+      container.events.served.set(supervisor);
+      try {
+        connection.getReadHandler().handle(ByteBuffer.wrap(buffer, 0, count));
+      } finally {
+        container.events.served.remove();
+      }
       if (count == buffer.length && count < LARGEST_READ) {
         buffer = new byte[count * 2];
       }

@@ -6,6 +6,7 @@ import jakarta.servlet.annotation.WebListener;
 import jakarta.websocket.DeploymentException;
 import jakarta.websocket.EndpointConfig;
 import jakarta.websocket.HandshakeResponse;
+import jakarta.websocket.OnMessage;
 import jakarta.websocket.OnOpen;
 import jakarta.websocket.Session;
 import jakarta.websocket.server.HandshakeRequest;
@@ -22,6 +23,11 @@ public class Exporter extends ServerEndpointConfig.Configurator implements Servl
     @OnOpen
     public void open(Session session, EndpointConfig config) throws IOException {
       session.getBasicRemote().sendText(config.getUserProperties().get("badge") + " " + session.getRequestURI());
+    }
+
+    @OnMessage(maxMessageSize = 5 << 20)
+    public int measure(byte[] bytes) {
+      return bytes.length;
     }
   }
 

@@ -15,6 +15,13 @@ public class Room {
 
   @OnOpen
   public void open(Session session, @PathParam("name") String name) {
+    switch (name) {
+      case "locked" -> throw new IllegalStateException("keep out");
+      case "narrow" -> session.setMaxTextMessageBufferSize(5);
+      case "wide" -> session.setMaxTextMessageBufferSize(5 << 20);
+      default -> {
+      }
+    }
     session.getAsyncRemote().sendText(greeting + " " + name);
   }
 
