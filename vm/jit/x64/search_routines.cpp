@@ -19,23 +19,34 @@ template <class Char>
                                   : _mm256_cmpeq_epi16(characters, _mm256_set1_epi16(static_cast<short>(wanted))));
 }
 
+// A search can take the product of the two lengths. Past so many characters compared in vain it is left to the JDK's
+// own loop, which has safepoints.
+constexpr std::size_t most_wasted = 4 * MiB;
+
 // `part` is not empty.
 template <class Char, class PartChar>
-[[gnu::target("avx2")]] std::int32_t search_blocks(std::span<Char> text, std::span<PartChar> part, std::size_t at) {
+[[gnu::target("avx2")]] std::optional<std::int32_t> search_blocks(std::span<Char> text, std::span<PartChar> part,
+                                                                  std::size_t at) {
+  std::size_t wasted = 0;
+  const auto is_at = [&](std::size_t place) {
+    const std::size_t agreeing = std::mismatch(part.begin(), part.end(), &text[place]).first - part.begin();
+    wasted += agreeing;
+    return agreeing == part.size();
+  };
   constexpr std::size_t block = sizeof(__m256i) / sizeof(Char);
   constexpr std::uint32_t first_bytes = sizeof(Char) == 1 ? ~0U : 0x5555'5555;
   const std::size_t last = part.size() - 1;
   for (; at + last + block <= text.size(); at += block) {
+    if (wasted > most_wasted) return {};
     std::uint32_t candidates =
         first_bytes & matches_in_block<Char>(&text[at], part[0]) & matches_in_block<Char>(&text[at + last], part[last]);
     for (; candidates != 0; candidates &= candidates - 1) {
       const std::size_t place = at + std::countr_zero(candidates) / sizeof(Char);
-      if (std::equal(part.begin(), part.end(), &text[place])) return static_cast<std::int32_t>(place);
+      if (is_at(place)) return static_cast<std::int32_t>(place);
     }
   }
   for (; at + last < text.size(); ++at) {
-    if (text[at] == part[0] && text[at + last] == part[last] && std::equal(part.begin(), part.end(), &text[at]))
-      return static_cast<std::int32_t>(at);
+    if (text[at] == part[0] && text[at + last] == part[last] && is_at(at)) return static_cast<std::int32_t>(at);
   }
   return -1;
 }
