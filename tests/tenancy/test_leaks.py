@@ -3,13 +3,15 @@ import unittest
 from harness import wait_until
 from mistakes import Host
 
-HELD_BY_OTHERS = ["memoryListener", "sharedProxy", "sharedException", "sharedMembers", "sharedSubclasses",
+REGISTERED = ["memoryListener", "platformBeans", "timeZones"]
+HELD_BY_OTHERS = ["sharedProxy", "sharedException", "sharedMembers", "sharedSubclasses",
                   "hotListener", "classValue", "sharedThreadLocal", "sharedTimerTask"]
 LEFT_RUNNING = ["endlessSharedTask", "monitorDeadlock", "initializerDeadlock", "blockedPipeRead", "delayedFuture",
                 "jdkHttpServer", "openChannels", "libraryClock", "poolOnSharedQueue", "fileCallbacks", "zipFileSystem"]
-LEAKS = HELD_BY_OTHERS + LEFT_RUNNING
+LEAKS = REGISTERED + HELD_BY_OTHERS + LEFT_RUNNING
 PROBED = {"sharedProxy", "sharedException", "sharedMembers", "sharedSubclasses", "hotListener", "classValue",
-          "sharedTimerTask", "endlessSharedTask", "jdkHttpServer", "openChannels", "libraryClock", "zipFileSystem"}
+          "sharedTimerTask", "endlessSharedTask", "jdkHttpServer", "openChannels", "libraryClock", "zipFileSystem",
+          "timeZones"}
 BALLAST = 8 << 20
 
 
@@ -30,6 +32,14 @@ class Leaks(unittest.TestCase):
         if kind in PROBED:
             self.assertEqual(host.call("neighbour", f"Leaks.{kind}StillWorks"), "true")
 
+    def test_an_app_is_taken_out_of_the_jdks_registries(self):
+        host = Host(self)
+        for kind in REGISTERED:
+            self.leak(host, kind)
+            host.remove(kind.lower())
+            self.check_neighbour(host, kind)
+        self.assertEqual(self.reports(host), {})
+
     def test_an_app_that_others_hold_is_hollowed_and_reported(self):
         host = Host(self)
         before = self.heap(host)
@@ -44,7 +54,7 @@ class Leaks(unittest.TestCase):
 
         leak = self.reports(host)["sharedsubclasses"]
         self.assertIn("the static field shared.Library.CACHE", leak["path"][0])
-        self.assertEqual(leak["path"][-1], "an instance of the app's class mistakes.Leaks$1")
+        self.assertEqual(leak["path"][-1], "an instance of the app's class mistakes.Leaks$2")
         self.assertIn("shared.Library.CACHE", leak["remedy"])
         self.assertIn(leak["path"][0], host.app_log("sharedsubclasses"))
 

@@ -1,5 +1,7 @@
+import re
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from harness import wait_until
 from mistakes import Host
@@ -30,6 +32,12 @@ class Limits(unittest.TestCase):
 
     def test_mappings_are_limited(self):
         self.assertEqual(self.host().call("rogue", "Bugs.hoardMappings"), "16000 java.io.IOException: Map failed")
+
+    def test_a_stack_is_limited(self):
+        host = self.host()
+        self.assertGreater(int(host.call("rogue", "Bugs.fillHugeStack")), 100_000)
+        peak_kib = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{host.process.pid}/status").read_text())[0]
+        self.assertLess(int(peak_kib), 512 << 10)
 
     def test_a_librarys_lazy_pool_is_not_its_first_callers(self):
         host = self.host(threads=4)
@@ -66,7 +74,7 @@ class Limits(unittest.TestCase):
         wait_until(lambda: host.get("/rogue/Bugs/hello").status == 200, "it is warm")
         host.call("neighbour", "Bugs.holdSharedLock")
         with ThreadPoolExecutor() as clients:
-            bugs = ["runawayRegex", "swallowEverything", "takeSharedLock"]
+            bugs = ["runawayRegex", "runawaySearch", "swallowEverything", "takeSharedLock"]
             replies = list(clients.map(lambda bug: host.get(f"/rogue/Bugs/{bug}"), bugs))
         self.assertEqual([reply.status for reply in replies], [503] * len(bugs))
         wait_until(lambda: host.hits("rogue", "request_time") >= len(bugs), "they are counted")
@@ -110,6 +118,25 @@ class SharedByAccident(unittest.TestCase):
         self.check("neighbour", "useServices")
         self.host.remove("rogue")
 
+    def test_a_listener_that_fails_does_not_silence_the_others(self):
+        self.check("rogue", "failAtCollections")
+        self.check("neighbour", "awaitCollection")
+        self.assertIn("that is the mistake", self.host.app_log("rogue"))
+
+    def test_the_lock_of_the_jdbc_log(self):
+        self.check("rogue", "hangInJdbcLog")
+        self.check("neighbour", "useJdbcLog")
+
+    def test_child_processes_end_with_their_app(self):
+        children = {app: [Path(f"/proc/{pid}") for pid in self.host.call(app, "Bugs.startChildren").split()]
+                    for app in ("rogue", "neighbour")}
+        self.host.remove("rogue")
+        self.assertEqual([child.exists() for child in children["rogue"] + children["neighbour"]],
+                         [False, False, True, True])
+        self.assertIn("left 2 child processes running", self.host.app_log("rogue"))
+        self.assertNotIn("process reaper", self.host.app_log("rogue"))
+        self.host.remove("neighbour")
+
     def test_threads_signals_and_the_security_manager(self):
         self.check("neighbour", "startSleeper")
         self.check("rogue", "interruptEverybody", "SecurityException")
@@ -140,6 +167,11 @@ class SharedByAccident(unittest.TestCase):
         self.check("rogue", "printMuch")
         sizes = {file.name: file.stat().st_size >> 20 for file in (self.host.home / "data/logs").glob("rogue*")}
         self.assertEqual(sizes, {"rogue.log": 5, "rogue.log.1": 10, "rogue.log.2": 10})
+
+    def test_threads_that_fill_the_log_together_rotate_it_once(self):
+        self.check("rogue", "printFromManyThreads")
+        kept = "".join(file.read_text() for file in (self.host.home / "data/logs").glob("rogue*"))
+        self.assertEqual(kept.count("x" * 1023), 25 << 10)
 
     def test_exit_ends_that_app_alone_as_it_would_a_process(self):
         scratch = self.host.home / self.host.call("rogue", "Bugs.tidyUpAtExit")

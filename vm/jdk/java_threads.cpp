@@ -52,8 +52,9 @@ bool spawn(std::size_t stack_size, std::unique_ptr<Launch> launch) {
 
 void launch(Thread& self, Handle java_thread, Tenant& tenant, std::function<void(Thread&)> body) {
   const auto requested = get_field<std::int64_t>(java_thread, "stackSize");
+  const std::size_t largest = tenant.is_system() ? GiB : std::max(Tenancy::largest_stack, self.vm.options.stack_size);
   const std::size_t stack_size =
-      Thread::native_stack_size(requested > 0 ? std::clamp<std::size_t>(requested, 64 * KiB, GiB)
+      Thread::native_stack_size(requested > 0 ? std::clamp<std::size_t>(requested, 64 * KiB, largest)
                                               : self.vm.options.stack_size) +
       (self.vm.tenancy != nullptr ? Tenancy::initializer_reserve : 0);
   if (Thread* thread = self.vm.threads.add(self.vm, tenant, get_field<bool>(java_thread, "daemon"))) {

@@ -10,6 +10,8 @@ class Tenancy {
  public:
   // Every thread keeps this much stack back for the initializers of classes that all tenants share.
   static constexpr std::size_t initializer_reserve = 256 * KiB;
+  // What an app's thread may ask for. No limit counts a stack, and every pause has to walk it.
+  static constexpr std::size_t largest_stack = 64 * MiB;
   // How often a thread that is blocked where nobody can wake it asks whether to go on waiting.
   static constexpr std::chrono::milliseconds patience{100};
 

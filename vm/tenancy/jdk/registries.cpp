@@ -83,6 +83,26 @@ void prune_zip_file_systems(Thread& self, const App& app) {
   }
 }
 
+// Senders go through the list without its lock, so it is replaced and not changed.
+void prune_listeners_of(Thread& self, Handle emitter, const App& app) {
+  const Locked locked{self, get_field(self, emitter, "listenerLock")};
+  const Handle rest = construct(self, boot_class(self, "java/util/ArrayList"), "(Ljava/util/Collection;)V",
+                                get_field(self, emitter, "listenerList"));
+  const auto is_apps = [&](Handle entry) {
+    return &self.vm.heap.owner_of(entry.raw()) == &app && !is_shared_code(get_field(self, entry, "listener").klass());
+  };
+  if (remove_where(self, rest, is_apps)) set_field(emitter, "listenerList", rest);
+}
+
+void prune_memory_listeners(Thread& self, const App& app) {
+  Loader& boot = self.vm.boot_loader;
+  if (const Handle memory = static_of(self, boot, "sun/management/ManagementFactoryHelper", "memoryMBean"))
+    prune_listeners_of(self, memory, app);
+  const Handle managers = static_of(self, boot, "sun/management/MemoryImpl", "mgrs");
+  for (std::int32_t i = 0; managers && i < managers.length(); ++i)
+    prune_listeners_of(self, managers.element(self, i), app);
+}
+
 }  // namespace
 
 void join_thread_group(Thread& self, App& app) {
@@ -127,6 +147,7 @@ void prune_registries(Thread& self, App& app) {
   prune_drivers(self, app);
   prune_time_zones(self, app);
   prune_zip_file_systems(self, app);
+  prune_memory_listeners(self, app);
 }
 
 bool holds_file_locks(Object* object) {

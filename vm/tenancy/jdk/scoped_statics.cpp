@@ -71,6 +71,13 @@ Handle delayer(Thread& self, Handle systems) {
   return pool;
 }
 
+Handle reaper_pool(Thread& self, Handle systems) {
+  return call_static<Handle>(
+      self, boot_class(self, "java/util/concurrent/Executors"),
+      {"newCachedThreadPool", "(Ljava/util/concurrent/ThreadFactory;)Ljava/util/concurrent/ExecutorService;"},
+      get_field(self, systems, "threadFactory"));
+}
+
 Handle channel_pool(Thread& self, Handle) {
   return call_static<Handle>(self, boot_class(self, "sun/nio/ch/ThreadPool"),
                              {"createDefault", "()Lsun/nio/ch/ThreadPool;"});
@@ -130,6 +137,8 @@ constexpr Static statics[] = {
     {"java/util/concurrent/CompletableFuture", "ASYNC_POOL", async_pool},
     {"java/util/concurrent/SubmissionPublisher", "ASYNC_POOL", async_pool},
     {"java/util/concurrent/CompletableFuture$Delayer", "delayer", delayer},
+    {"java/lang/ProcessHandleImpl", "completions", made_anew},
+    {"java/lang/ProcessHandleImpl", "processReaperExecutor", reaper_pool},
     {"sun/nio/ch/LinuxAsynchronousChannelProvider", "defaultPort", empty},
     {"sun/nio/ch/ThreadPool$DefaultThreadPoolHolder", "defaultThreadPool", channel_pool},
     {"sun/nio/ch/SimpleAsynchronousFileChannelImpl$DefaultExecutorHolder", "defaultExecutor", file_channel_pool},
@@ -173,6 +182,7 @@ constexpr Static statics[] = {
     {"java/lang/management/ManagementFactory", "platformMBeanServer", empty},
     {"javax/management/MBeanServerFactory", "mBeanServerList", made_anew},
     {"javax/management/MBeanServerFactory", "builder", empty},
+    {"jdk/management/jfr/internal/FlightRecorderMXBeanProvider", "flightRecorderMXBean", empty},
     {"javax/naming/spi/NamingManager", "initctx_factory_builder", inherited},
     {"javax/naming/spi/NamingManager", "object_factory_builder", inherited},
     {"java/sql/DriverManager", "driversInitialized", empty},

@@ -103,6 +103,32 @@ void deallocate(Thread& self, Handle deallocator) {
   proceed(self, deallocator);
 }
 
+template <class Result, class... Arguments>
+Result call_only_method(Thread& self, std::string_view interface, Handle receiver, Arguments... arguments) {
+  Method& method = select_method(self, boot_class(self, interface).methods.front(), receiver.klass());
+  return call<Result>(self, method, receiver, arguments...);
+}
+
+// The memory's beans have every app's listeners, and the JDK would tell none after the first that throws.
+void tell_listeners(Thread& self, Handle emitter, Handle notification) {
+  const Handle entries =
+      call_virtual<Handle>(self, get_field(self, emitter, "listenerList"), {"toArray", "()[Ljava/lang/Object;"});
+  for (std::int32_t i = 0; notification && i < entries.length(); ++i) {
+    const HandleScope scope{self};
+    const Handle entry = entries.element(self, i);
+    catch_pending([&] {
+      const Handle filter = get_field(self, entry, "filter");
+      if (filter && !call_only_method<bool>(self, "javax/management/NotificationFilter", filter, notification)) return;
+      call_only_method<void>(self, "javax/management/NotificationListener", get_field(self, entry, "listener"),
+                             notification, get_field(self, entry, "handback"));
+    });
+    const Handle failure = self.take_exception();
+    if (!failure) continue;
+    const std::string text = "has a listener for the memory's events that failed: " + describe_throwable(self, failure);
+    if (const App* app = App::of(self.vm.heap.owner_of(entry.raw()))) app->notice(text);
+  }
+}
+
 // --- Threads ---
 
 App* owner_of(Handle java_thread) {
@@ -226,6 +252,8 @@ constexpr Wrapper table[] = {
     {"java/nio/Bits", native<reserve_direct_memory>("reserveMemory", "(JJ)V")},
     {"java/nio/DirectByteBuffer$Deallocator", native<make_deallocator>("<init>", "(JJI)V")},
     {"java/nio/DirectByteBuffer$Deallocator", native<deallocate>("run", "()V")},
+    {"sun/management/NotificationEmitterSupport",
+     native<tell_listeners>("sendNotification", "(Ljavax/management/Notification;)V")},
 
     {"java/lang/Thread", native<check_access>("checkAccess", "()V")},
     {"java/lang/Thread", native<stop_thread>("stop", "()V")},

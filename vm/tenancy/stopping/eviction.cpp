@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
 #include <thread>
 
 #include "heap/scanning.h"
@@ -12,6 +13,7 @@
 #include "runtime/fields.h"
 #include "tenancy/jdk/registries.h"
 #include "tenancy/limits/descriptors.h"
+#include "tenancy/stopping/children.h"
 #include "tenancy/stopping/position.h"
 #include "tenancy/supervision.h"
 #include "tenancy/unloading/heap_search.h"
@@ -20,6 +22,7 @@ namespace insula::vm {
 namespace {
 
 constexpr std::chrono::seconds time_for_threads{5};
+constexpr std::chrono::seconds time_for_children{1};
 constexpr std::size_t most_names_in_notice = 5;
 
 // The JDK keeps a descriptor's number in an int called fd, fdVal, epfd or the like.
@@ -127,12 +130,20 @@ std::vector<Object*> find_descriptor_holders(Thread& self, const App& app) {
   return holders;
 }
 
+// In a process of its own the app would have these as well, and could not end them either.
+bool is_jdk_service(std::string_view thread_name) {
+  constexpr std::string_view prefixes[] = {"Finalizer", "ForkJoinPool.commonPool-", "CompletableFutureDelayScheduler",
+                                           "Keep-Alive-", "process reaper"};
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return thread_name.starts_with(prefix); });
+}
+
 // "2 threads ("poller", "Timer-0")", or nothing.
 std::string describe_threads_of(Thread& self, const App& app) {
   std::vector<std::string> names;
   self.vm.threads.for_each([&](Thread& thread) {
-    if (thread.supervision->owner == &app)
-      names.push_back('"' + name_of_thread(self, self.handle(thread.object)) + '"');
+    if (thread.supervision->owner != &app) return;
+    const std::string name = name_of_thread(self, self.handle(thread.object));
+    if (!is_jdk_service(name) || has_frames_of(thread, app)) names.push_back('"' + name + '"');
   });
   const std::size_t count = names.size();
   if (count > most_names_in_notice) {
@@ -169,8 +180,14 @@ void sever_descriptors(Thread& self, const App& app) {
   app.notice(fmt::format("left {} files or sockets open, which were closed", descriptors.size()));
 }
 
+bool await_threads(const App& app, Deadline deadline) {
+  while (app.owned_threads != 0 && Clock::now() < deadline) std::this_thread::sleep_for(std::chrono::milliseconds{2});
+  return app.owned_threads == 0;
+}
+
 }  // namespace
 
+// A child has a thread of the app's waiting for it, so it is gone when they are.
 void evict(Vm& vm, Governor& governor, App& app) {
   std::string threads;
   if (app.owned_threads != 0 || app.open_files != 0) {
@@ -179,6 +196,8 @@ void evict(Vm& vm, Governor& governor, App& app) {
         adopt_what_the_system_uses(self, app);
         threads = describe_threads_of(self, app);
       });
+      if (const std::size_t children = signal_children(self, app, SIGTERM))
+        app.notice(fmt::format("left {} child processes running, which will be ended", children));
     });
   }
   app.stopped_at = Clock::now();
@@ -186,8 +205,9 @@ void evict(Vm& vm, Governor& governor, App& app) {
   if (!threads.empty()) app.notice(fmt::format("left {} running, which will be stopped", threads));
 
   const Deadline patience_ends = deadline_after(time_for_threads);
-  while (app.owned_threads != 0 && Clock::now() < patience_ends)
-    std::this_thread::sleep_for(std::chrono::milliseconds{2});
+  if (!await_threads(app, deadline_after(time_for_children)))
+    run_attached(vm, "Insula evictor", [&](Thread& self) { signal_children(self, app, SIGKILL); });
+  await_threads(app, patience_ends);
   if (app.open_files != 0) run_attached(vm, "Insula evictor", [&](Thread& self) { sever_descriptors(self, app); });
 }
 

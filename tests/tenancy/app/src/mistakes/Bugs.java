@@ -1,13 +1,20 @@
 package mistakes;
 
 import java.io.File;
+import java.io.FileDescriptor;
 import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
 import java.lang.invoke.MethodHandles;
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -18,6 +25,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import javax.management.NotificationEmitter;
+import javax.management.NotificationListener;
 import javax.net.ssl.SSLContext;
 import shared.Library;
 
@@ -124,10 +134,32 @@ final class Bugs {
     }
   }
 
+  private static int depth() {
+    try {
+      return depth() + 1;
+    } catch (StackOverflowError full) {
+      return 0;
+    }
+  }
+
+  static Object fillHugeStack() throws InterruptedException {
+    Thread deep = new Thread(null, () -> sink = depth(), "deep", 1L << 31);
+    deep.start();
+    deep.join();
+    return sink;
+  }
+
   // --- Requests that do not end ---
 
   static boolean runawayRegex() {
     return Pattern.matches("(.*a){40}", "a".repeat(39) + "a".repeat(30) + "!");
+  }
+
+  static int runawaySearch() {
+    for (int i = 0; i < 1000; i++) {
+      sink = "warm-up".indexOf("up");
+    }
+    return "a".repeat(8 << 20).indexOf("a".repeat(1 << 20) + "ba");
   }
 
   static void swallowEverything() {
@@ -254,6 +286,48 @@ final class Bugs {
     return ((InputStream) sink).readNBytes(7).length;
   }
 
+  private static void onCollection(NotificationListener listener) {
+    for (Object collector : ManagementFactory.getGarbageCollectorMXBeans()) {
+      ((NotificationEmitter) collector).addNotificationListener(listener, any -> true, null);
+    }
+  }
+
+  static void failAtCollections() {
+    onCollection((notification, handback) -> { throw new IllegalStateException("that is the mistake"); });
+  }
+
+  static void awaitCollection() throws InterruptedException {
+    CountDownLatch told = new CountDownLatch(1);
+    onCollection((notification, handback) -> told.countDown());
+    while (!told.await(50, TimeUnit.MILLISECONDS)) {
+      System.gc();
+    }
+  }
+
+  /** The second ignores SIGTERM. */
+  static String startChildren() throws IOException {
+    Process stubborn = new ProcessBuilder("sh", "-c", "trap '' TERM; echo; exec sleep 100").start();
+    stubborn.getInputStream().read();
+    return new ProcessBuilder("sleep", "100").start().pid() + " " + stubborn.pid();
+  }
+
+  static void hangInJdbcLog() throws InterruptedException {
+    CountDownLatch inside = new CountDownLatch(1);
+    DriverManager.setLogWriter(new PrintWriter(System.out) {
+      @Override
+      public void println(String line) {
+        inside.countDown();
+        Threads.hang();
+      }
+    });
+    Threads.start(() -> DriverManager.println("any"));
+    inside.await();
+  }
+
+  static void useJdbcLog() {
+    DriverManager.println("any");
+  }
+
   static void startSleeper() {
     sink = Threads.start(() -> Thread.sleep(Long.MAX_VALUE));
   }
@@ -333,6 +407,14 @@ final class Bugs {
     for (int i = 0; i < 45; i++) {
       System.out.println(line);
     }
+  }
+
+  /** 25 MiB, through streams that share no lock. */
+  static void printFromManyThreads() {
+    byte[] line = ("x".repeat(1023) + "\n").getBytes(StandardCharsets.US_ASCII);
+    IntStream.range(0, 25 << 10)
+        .parallel()
+        .forEach(i -> new PrintStream(new FileOutputStream(FileDescriptor.out)).writeBytes(line));
   }
 
   static String tidyUpAtExit() throws IOException {

@@ -28,11 +28,17 @@ import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.WatchService;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneRules;
+import java.time.zone.ZoneRulesProvider;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TimerTask;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -53,12 +59,41 @@ final class Leaks {
 
   static void nothing() {}
 
-  // --- Objects that others hold ---
+  // --- Entries in the JDK's registries ---
 
   static void memoryListener() {
     ((NotificationEmitter) ManagementFactory.getMemoryMXBean())
         .addNotificationListener((n, h) -> ballast(), null, null);
   }
+
+  static void platformBeans() {
+    ManagementFactory.getPlatformMBeanServer();
+  }
+
+  static void timeZones() {
+    ZoneRulesProvider.registerProvider(new ZoneRulesProvider() {
+      @Override
+      protected Set<String> provideZoneIds() {
+        return Set.of("Mistakes/" + hashCode());
+      }
+
+      @Override
+      protected ZoneRules provideRules(String zone, boolean forCaching) {
+        return ZoneOffset.UTC.getRules();
+      }
+
+      @Override
+      protected NavigableMap<String, ZoneRules> provideVersions(String zone) {
+        return new TreeMap<>();
+      }
+    });
+  }
+
+  static boolean timeZonesStillWorks() {
+    return ZoneRulesProvider.getAvailableZoneIds().stream().noneMatch(zone -> zone.startsWith("Mistakes/"));
+  }
+
+  // --- Objects that others hold ---
 
   static void sharedProxy() {
     Class<?>[] interfaces = {Runnable.class, Supplier.class};
