@@ -4,6 +4,7 @@
 #   client/      the transport of WebSocket clients, which an app loads as its own
 #   pool/        HikariCP, which apps cannot see
 #   migration/   the converter for javax apps, a program of its own
+#   legacy.jar   what runs that converter, and what converted apps get on their class path
 #   *.jar        our own Java halves
 
 set(INSULA_JAR_FOLDER ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/insula)
@@ -64,9 +65,10 @@ function(insula_jar name folder)
   set(jar ${INSULA_JAR_FOLDER}/${name}.jar)
 
   # Inline concatenation keeps the method-handle machinery off the start path, and a stored jar needs no inflating.
+  # A library's manifest may name its neighbours with their versions, which our copies have lost.
   add_custom_command(OUTPUT ${jar}
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${classes}
-    COMMAND ${Java_JAVAC_EXECUTABLE} ${CMAKE_JAVA_COMPILE_FLAGS} -XDstringConcat=inline -proc:none
+    COMMAND ${Java_JAVAC_EXECUTABLE} ${CMAKE_JAVA_COMPILE_FLAGS} -XDstringConcat=inline -proc:none -Xlint:-path
             -cp ${class_path} -d ${classes} ${sources}
     COMMAND ${Java_JAR_EXECUTABLE} --create --no-compress --no-manifest --file ${jar} -C ${classes} . ${resources}
     DEPENDS ${files} insula_api_jars ${INSULA_API_JARS} ${used_targets} ${used_jars}

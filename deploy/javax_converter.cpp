@@ -28,8 +28,8 @@ namespace {
 
 // Beyond this the results that were used longest ago are dropped. A large app's come to some 50 MB.
 constexpr Bytes max_cache_size = gib(1);
-// Part of every digest. Change it along with the tool's release or profile.
-constexpr std::string_view recipe = "1.0.9 EE";
+// Part of every digest. Change it along with the tool's release or profile, or what Removed.java has.
+constexpr std::string_view recipe = "1.0.9 EE 2";
 constexpr const char* convert_by_hand = "Convert the bundle with Apache's jakartaee-migration, and deploy the result.";
 
 // True of all that the profile EE rewrites, and of little else.
@@ -75,6 +75,17 @@ bool names_java_ee(std::string_view text) {
     }
   }
   return false;
+}
+
+// A scriptlet needs no import to call a method that Servlet 6 has removed.
+bool needs_converting(std::string_view name, std::string_view text) {
+  constexpr std::array calls = {
+      "session.getValue", "session.putValue",   "session.removeValue",        "request.getRealPath",
+      "FromUrl",          "response.encodeUrl", "response.encodeRedirectUrl", "application.getServlet"};
+  const bool is_page = name.ends_with(".jsp") || name.ends_with(".jspf") || name.ends_with(".tag");
+  return names_java_ee(name) || names_java_ee(text) || (is_page && std::ranges::any_of(calls, [&](const char* call) {
+                                                          return text.find(call) != std::string_view::npos;
+                                                        }));
 }
 
 bool is_library(const std::string& name) {
@@ -180,7 +191,7 @@ JavaxConverter::Outcome JavaxConverter::convert(const fs::path& folder, Duration
   std::size_t staged = 0;
   for (const std::string& name : root->names()) {
     const fs::path file = folder / name;
-    if (!is_library(name) && !names_java_ee(name) && !names_java_ee(root->read_if_small(name).value_or(""))) continue;
+    if (!is_library(name) && !needs_converting(name, root->read_if_small(name).value_or(""))) continue;
     const auto jar = is_library(name) ? loaders::open_jar(file, name) : nullptr;
     const std::string& digest = digests[name] = digest_of_file(file, jar.get());
     const fs::path input = staging.path() / "in" / digest;

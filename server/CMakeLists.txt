@@ -6,6 +6,7 @@ insula_library(. USES insula_deploy Threads::Threads ${PROMETHEUS_CORE_LIBRARY})
 target_link_libraries(insula_server PRIVATE Boost::json Boost::url CLI11::CLI11 OpenSSL::SSL ZLIB::ZLIB spdlog::spdlog)
 target_compile_definitions(insula_server PRIVATE INSULA_VERSION="${PROJECT_VERSION}" BOOST_ASIO_NO_TS_EXECUTORS)
 
+add_subdirectory(legacy)
 add_subdirectory(services)
 add_subdirectory(servlet)
 

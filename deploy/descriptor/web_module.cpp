@@ -44,7 +44,8 @@ class ModuleAssembler {
 
   WebModule assemble() {
     take_stock();
-    if (is_written_for_javax(contents_)) {
+    const bool is_old = is_written_for_javax(contents_);
+    if (is_old) {
       surroundings_.convert_from_javax();
       take_stock();
     }
@@ -63,6 +64,9 @@ class ModuleAssembler {
     check_has_purpose(module_, contents_);
     if (may_use_websocket(contents_, shared)) {
       for (const auto& jar : surroundings_.websocket_client.sources()) module_.class_path.add(jar);
+    }
+    if (is_old) {
+      for (const auto& jar : surroundings_.legacy.sources()) module_.class_path.add(jar);
     }
     return std::move(module_);
   }

@@ -34,6 +34,7 @@ struct Surroundings {
   loaders::ClassPath shared;     // of that, shared_lib
   // Tyrus's transport keeps its threads and sockets in static fields, so an app that may use it loads it for itself.
   loaders::ClassPath websocket_client;
+  loaders::ClassPath legacy;  // what Servlet 6 has removed, for an app that is converted
   Bytes max_inflated;
   JndiEntries jndi;
   TextMap properties;                                   // the system properties that it starts with

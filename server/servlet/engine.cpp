@@ -35,8 +35,10 @@ loaders::ClassPath installed_jars(const char* own, std::initializer_list<const c
 }
 
 std::vector<std::string> migration_command() {
-  return {vm::java_home() / "bin/java", "-XXaltjvm=" + vm::library_folder().native(), "-cp",
-          installed_file("migration") / "*", "org.apache.tomcat.jakartaee.MigrationCLI"};
+  const std::string class_path = fmt::format("{}:{}/*:{}/*", installed_file("legacy.jar").native(),
+                                             installed_file("migration").native(), installed_file("api").native());
+  return {vm::java_home() / "bin/java", "-XXaltjvm=" + vm::library_folder().native(), "-cp", class_path,
+          "insula.legacy.Converter"};
 }
 
 descriptor::TextMap system_properties(JNIEnv* env, const loaders::Loader& engine) {
@@ -65,6 +67,7 @@ class JavaServletEngine final : public ServletEngine {
         surroundings_{.inherited = container,
                       .shared = shared,
                       .websocket_client = jars_in(installed_file("client")),
+                      .legacy = installed_jars("legacy.jar", {}),
                       .max_inflated = settings.bundles.max_expanded_size,
                       .properties = system_properties(env, engine_)},
         converter_(migration_command(), settings.data_dir / "javax", settings.bundles.max_expanded_size) {

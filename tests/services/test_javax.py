@@ -1,6 +1,27 @@
 """Apps for javax.servlet."""
 
+import re
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
 from extras_app import ExtrasTest, built_entries, pack
+from harness import BUILD
+
+# It cannot be built with the rest, as it calls what today's API lacks.
+OLD_API = {"HttpSession": """package jakarta.servlet.http;
+    public interface HttpSession { void putValue(String name, Object value); Object getValue(String name); }"""}
+OLD_SERVLET = """import jakarta.servlet.http.*;
+    @jakarta.servlet.annotation.WebServlet("") public class Old extends HttpServlet implements jakarta.servlet.SingleThreadModel {
+      int inside;
+      protected void doGet(HttpServletRequest request, HttpServletResponse response) throws java.io.IOException {
+        inside++;
+        java.util.concurrent.locks.LockSupport.parkNanos(Integer.valueOf(5_000_000));
+        request.getSession().putValue("a", "kept");
+        Object kept = inside > 0 ? request.getSession().getValue("a") : null;
+        String given = String.join(",", HttpUtils.parseQueryString(request.getQueryString()).get("a"));
+        response.getWriter().print(inside-- + " " + kept + " " + given);
+      }
+    }"""
 
 CONSTANT_SIZES = {3: 4, 4: 4, 7: 2, 8: 2, 9: 4, 10: 4, 11: 4, 12: 4, 15: 3, 16: 2, 18: 4}
 
@@ -36,6 +57,22 @@ class Javax(ExtrasTest):
         refusal = daemon.admin("PUT", "/apps/damaged", pack({"WEB-INF/lib/damaged.jar": damaged}))
         self.assertEqual(refusal.status // 100, 4)
         self.assertIn("cannot be converted to jakarta.servlet: damaged.jar", refusal.text)
+
+    def test_what_servlet_6_has_removed_still_works(self):
+        daemon = self.start_daemon()
+        for name, source in {**OLD_API, "Old": OLD_SERVLET}.items():
+            (daemon.home / f"{name}.java").write_text(source)
+        javac = re.findall(r"INSULA_JAVA_HOME:PATH=(.*)", (BUILD / "CMakeCache.txt").read_text())[0] + "/bin/javac"
+        api = BUILD / "lib/insula"
+        subprocess.run([javac, "-proc:none", "-XDstringConcat=inline", "-cp", f"{api}/api/*:{api}/legacy.jar", "-d", "out",
+                        *daemon.home.glob("*.java")], cwd=daemon.home, check=True)
+        servlet = for_javax((daemon.home / "out/Old.class").read_bytes())
+        page = b'<% session.putValue("a", "b"); %><%= session.getValueNames()[0] + (request.getRealPath("/") != null) %> session.getValue()'
+        for place in ({"WEB-INF/classes/Old.class": servlet}, {"WEB-INF/lib/old.jar": pack({"Old.class": servlet})}):
+            daemon.deploy("old", pack({**place, "page.jsp": page}))
+            with ThreadPoolExecutor(4) as clients:
+                self.assertEqual({reply.text for reply in clients.map(daemon.get, ["/old/?a=%E9&a=2"] * 8)}, {"1 kept é,2"})
+        self.assertEqual(daemon.get("/old/page.jsp").text, "atrue session.getValue()")
 
     def test_a_redeploy_keeps_what_was_made_of_the_libraries(self):
         daemon = self.start_daemon(apps={"restarted": {"redeploy": {"strategy": "restart"}}})

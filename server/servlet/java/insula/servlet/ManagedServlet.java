@@ -30,6 +30,7 @@ public final class ManagedServlet extends Component<Servlet> implements ServletR
   final Map<String, String> roleLinks = new HashMap<>();
 
   private volatile Servlet instance;
+  private boolean takesTurns;
   private volatile long unavailableUntil;
   private MultipartConfigElement multipart;
   private ServletSecurityElement security;
@@ -44,8 +45,15 @@ public final class ManagedServlet extends Component<Servlet> implements ServletR
       checkAvailable();
     }
     try {
-      Servlet servlet = instance;
-      (servlet != null ? servlet : instance()).service(request, response);
+      Servlet known = instance;
+      Servlet servlet = known != null ? known : instance();
+      if (takesTurns) {
+        synchronized (this) {
+          servlet.service(request, response);
+        }
+      } else {
+        servlet.service(request, response);
+      }
     } catch (UnavailableException refusal) {
       // One that comes out of a forward or an include is about another servlet.
       if (!(refusal instanceof Unavailable)) {
@@ -63,9 +71,19 @@ public final class ManagedServlet extends Component<Servlet> implements ServletR
       Servlet servlet = create();
       servlet.init(this);
       app.components.initialized.add(this);
+      takesTurns = isSingleThreaded(servlet.getClass());
       instance = servlet;
     }
     return instance;
+  }
+
+  /** Only an app that is converted from javax can have that mark. */
+  private static boolean isSingleThreaded(Class<?> type) {
+    boolean isMarked = type.getName().equals("jakarta.servlet.SingleThreadModel");
+    for (Class<?> each : type.getInterfaces()) {
+      isMarked |= isSingleThreaded(each);
+    }
+    return isMarked || type.getSuperclass() != null && isSingleThreaded(type.getSuperclass());
   }
 
   @Override
