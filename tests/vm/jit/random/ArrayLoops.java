@@ -40,7 +40,7 @@ abstract class ArrayLoops extends Expressions {
       else
         storeElement(type);
     }
-    for (Local each : counters) code.visitIincInsn(each.slot(), oneIn(30) ? 2 : 1);
+    for (Local each : counters) code.visitIincInsn(each.slot(), exit != IF_ICMPEQ && oneIn(30) ? 2 : 1);
     if (!testsAtTop)
       leaveAt(limit, exit, end);
     code.visitJumpInsn(GOTO, top);
