@@ -3,9 +3,9 @@ import unittest
 from harness import wait_until
 from mistakes import Host
 
-REGISTERED = ["memoryListener", "platformBeans", "timeZones"]
+REGISTERED = ["memoryListener", "platformBeans", "timeZones", "classValue"]
 HELD_BY_OTHERS = ["sharedProxy", "sharedException", "sharedMembers", "sharedSubclasses",
-                  "hotListener", "classValue", "sharedThreadLocal", "sharedTimerTask"]
+                  "hotListener", "sharedThreadLocal", "sharedTimerTask"]
 LEFT_RUNNING = ["endlessSharedTask", "monitorDeadlock", "initializerDeadlock", "blockedPipeRead", "delayedFuture",
                 "jdkHttpServer", "openChannels", "libraryClock", "poolOnSharedQueue", "fileCallbacks", "zipFileSystem"]
 LEAKS = REGISTERED + HELD_BY_OTHERS + LEFT_RUNNING

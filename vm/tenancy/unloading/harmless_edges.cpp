@@ -38,6 +38,34 @@ void drop_thread_locals(Thread& self, Handle map, bool is_inherited) {
   }
 }
 
+// A class holds what a ClassValue has computed for it, and through that the ClassValue itself, as Groovy's and Jython's
+// do. Nobody but the app could ask the app's ClassValue again.
+void drop_class_values(Thread& self, Handle map) {
+  const Handle table = get_field(self, map, "table");
+  for (std::int32_t i = 0; i < table.length(); ++i) {
+    const HandleScope scope{self};
+    for (Handle link = table.element(self, i); link; link = get_field(self, link, "next")) {
+      const Handle entry = get_field(self, link, "value");
+      const Handle version = entry ? get_field(self, entry, "referent") : Handle{};
+      if (version && is_of_retired_class(get_field(self, version, "classValue"))) set_field(entry, "value", Handle{});
+    }
+  }
+}
+
+void drop_class_values(Thread& self) {
+  const std::uint32_t map_offset = jdk_field(*self.vm.known.class_, "classValueMap").offset;
+  const auto of_class_and_arrays = [&](const Class* klass) {
+    for (; klass != nullptr && klass->mirror != Ref::null; klass = klass->array_class) {
+      const HandleScope scope{self};
+      if (const Handle map = self.handle(decode(klass->mirror)->at<Ref>(map_offset))) drop_class_values(self, map);
+    }
+  };
+  std::ranges::for_each(self.vm.known.primitives, of_class_and_arrays);
+  self.vm.metaspace.for_each_arena([&](Arena& arena) {
+    if (arena.tenant().is_system()) std::ranges::for_each(arena.classes(), of_class_and_arrays);
+  });
+}
+
 }  // namespace
 
 void cut_harmless_edges(Thread& self) {
@@ -49,6 +77,7 @@ void cut_harmless_edges(Thread& self) {
     drop_thread_locals(self, get_field(self, java_thread, "threadLocals"), false);
     drop_thread_locals(self, get_field(self, java_thread, "inheritableThreadLocals"), true);
   });
+  drop_class_values(self);
 }
 
 }  // namespace insula::vm
