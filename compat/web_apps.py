@@ -28,9 +28,11 @@ from harness import BUILD, Daemon, wait_until  # noqa: E402
 WORK = BUILD / "compat/apps"
 REDEPLOYS = 5
 MB = 1 << 20
-# Shared code gains profiles as it warms up, most of all the compiler of pages. If even the smallest of these apps stayed
-# at each redeploy, Metaspace would grow by twice this share.
-WARMING = 0.1
+# A method of shared code gets its profile at its sixtieth call, which may be many redeploys away. So Metaspace is judged
+# in a second round, in which that comes at the first.
+WARM_AT_ONCE = "-XX:BaselineThreshold=1"
+# A version's generated classes and the reference maps of the moment vary by nearly so much.
+METASPACE_NOISE = 1 * MB
 
 
 # --- The apps ---------------------------------------------------------------------------------------------------------
@@ -124,7 +126,6 @@ class App:
     use: Callable[[Browser], None]
     surroundings: Callable[[], AbstractContextManager[dict[str, Any]]] = lambda: nullcontext({"vm": {"heap": "1g"}})
     name: str = "app"
-    own_leak: str | None = None  # the package through which it pins itself on any VM, so that it has to be hollowed
 
 
 APPS = {
@@ -137,8 +138,7 @@ APPS = {
     "spring-boot-3": App(built("boot", "-Dboot.version=3.5.7", "-Dserver.scope=provided"), use_boot),
     # This one leaves its embedded Tomcat in WEB-INF/lib, as many do.
     "spring-boot-4": App(built("boot", "-Dboot.version=4.0.0", "-Dserver.scope=compile"), use_boot),
-    "openrefine": App(published_apps.openrefine, published_apps.use_openrefine, published_apps.workspace, "ROOT",
-                      own_leak="org.python.core."),
+    "openrefine": App(published_apps.openrefine, published_apps.use_openrefine, published_apps.workspace, "ROOT"),
     "gatekeeper": App(published_apps.gatekeeper, published_apps.use_gatekeeper, published_apps.gatekeeper_libraries),
     "tomcat-examples": App(published_apps.examples, published_apps.use_examples, published_apps.examples_user),
 }
@@ -153,7 +153,7 @@ def settled_metaspace(daemon: Daemon) -> float:
     return daemon.metric('jvm_memory_pool_used_bytes{pool="Metaspace"}')
 
 
-def cycle(daemon: Daemon, app: App, war: bytes) -> str:
+def cycle(daemon: Daemon, app: App, war: bytes, must_be_flat: bool) -> str:
     seconds, levels = [], []
     for _ in range(1 + REDEPLOYS):
         began = time.monotonic()
@@ -165,14 +165,18 @@ def cycle(daemon: Daemon, app: App, war: bytes) -> str:
     rest = settled_metaspace(daemon)
     report = (f"deployed in {seconds[0]:.1f} s, again in {min(seconds[1:]):.1f} s; Metaspace "
               f"{' '.join(f'{level / MB:.1f}' for level in levels)} MB, then {rest / MB:.1f}")
-    if levels[-1] > levels[1] * (1 + WARMING):
+    if must_be_flat and levels[-1] > levels[1] + METASPACE_NOISE:
         raise AssertionError(f"Metaspace grows: {report}")
-    for pinned in re.findall(r".*did not unload by itself.*(?:\n  .*)*", daemon.log()):
-        if not app.own_leak or app.own_leak not in pinned:
-            raise AssertionError(f"{pinned}\n  {report}")
+    if pinned := re.findall(r".*did not unload by itself.*(?:\n  .*)*", daemon.log()):
+        raise AssertionError(f"{pinned[0]}\n  {report}")
     if complaint := re.findall(r"(?m)^SEVERE.*", daemon.app_log(app.name)):
         raise AssertionError(f"{complaint[0]}\n  {report}")
     return report
+
+
+def keep_logs(daemon: Daemon, folder: Path) -> None:
+    for log in filter(Path.is_file, daemon.home.rglob("*log")):
+        shutil.copy(log, folder)
 
 
 def try_app(name: str) -> tuple[int, int]:
@@ -181,10 +185,14 @@ def try_app(name: str) -> tuple[int, int]:
     folder.mkdir(parents=True, exist_ok=True)
     war = app.make_war(folder).read_bytes()
     try:
-        with app.surroundings() as config:
-            daemon = Daemon(owner, **config)
-            owner.addCleanup(lambda: [shutil.copy(log, folder) for log in daemon.home.rglob("*log") if log.is_file()])
-            print(f"{name}: {cycle(daemon.start(), app, war)}", flush=True)
+        for options in ([], [WARM_AT_ONCE]):
+            with app.surroundings() as config:
+                vm = config.setdefault("vm", {})
+                vm["options"] = [*vm.get("options", []), *options]
+                daemon = Daemon(owner, **config)
+                owner.addCleanup(keep_logs, daemon, folder)
+                print(f"{' '.join([name, *options])}: {cycle(daemon.start(), app, war, bool(options))}", flush=True)
+            owner.doCleanups()
         return 1, 0
     except (AssertionError, OSError) as failure:
         print(f"{name} failed: {failure}\n  see {folder / 'log'}", flush=True)
