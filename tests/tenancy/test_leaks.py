@@ -4,6 +4,7 @@ from harness import wait_until
 from mistakes import Host
 
 REGISTERED = ["memoryListener", "platformBeans", "timeZones", "classValue"]
+HARMLESS = ["staticTimer", "sharedConstantException", "idleServices", "remoteObject"]
 HELD_BY_OTHERS = ["sharedProxy", "sharedException", "sharedMembers", "sharedSubclasses",
                   "hotListener", "sharedThreadLocal", "sharedTimerTask"]
 LEFT_RUNNING = ["endlessSharedTask", "monitorDeadlock", "initializerDeadlock", "blockedPipeRead", "delayedFuture",
@@ -11,7 +12,7 @@ LEFT_RUNNING = ["endlessSharedTask", "monitorDeadlock", "initializerDeadlock", "
 LEAKS = REGISTERED + HELD_BY_OTHERS + LEFT_RUNNING
 PROBED = {"sharedProxy", "sharedException", "sharedMembers", "sharedSubclasses", "hotListener", "classValue",
           "sharedTimerTask", "endlessSharedTask", "jdkHttpServer", "openChannels", "libraryClock", "zipFileSystem",
-          "timeZones"}
+          "timeZones", "remoteObject"}
 BALLAST = 8 << 20
 
 
@@ -33,12 +34,14 @@ class Leaks(unittest.TestCase):
             self.assertEqual(host.call("neighbour", f"Leaks.{kind}StillWorks"), "true")
 
     def test_an_app_is_taken_out_of_the_jdks_registries(self):
-        host = Host(self)
-        for kind in REGISTERED:
+        host = Host(self, vm={"heap": "128m", "options": ["-Djava.rmi.server.hostname=127.0.0.1"]})
+        self.assertEqual(host.call("neighbour", "Leaks.classValue"), "done")
+        for kind in REGISTERED + HARMLESS:
             self.leak(host, kind)
             host.remove(kind.lower())
             self.check_neighbour(host, kind)
         self.assertEqual(self.reports(host), {})
+        self.assertNotIn("running", host.app_log("idleservices"))
 
     def test_an_app_that_others_hold_is_hollowed_and_reported(self):
         host = Host(self)

@@ -73,6 +73,11 @@ void record_backtrace(Thread& self, Handle throwable) {
   }
 }
 
+void forget_backtrace(Thread& self, Handle throwable) {
+  throwable.set(field_named<Handle>(*self.vm.known.throwable, "backtrace"), Handle{});
+  throwable.set(field_named<std::int32_t>(*self.vm.known.throwable, "depth"), 0);
+}
+
 std::vector<Activation> activations_in(Thread& self, Handle throwable) {
   std::vector<Activation> activations;
   if (const Handle backtrace = throwable.get(self, field_named<Handle>(*self.vm.known.throwable, "backtrace"))) {

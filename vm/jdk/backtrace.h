@@ -13,6 +13,8 @@ inline constexpr std::size_t max_backtrace_depth = 1024;
 
 // Records the caller's frames, leaving out the throwable's own constructors.
 void record_backtrace(Thread& self, Handle throwable);
+// Lets go of its classes. The stack trace is then empty, unless it has been asked for before.
+void forget_backtrace(Thread& self, Handle throwable);
 
 // Their classes live as long as the throwable.
 std::vector<Activation> activations_in(Thread& self, Handle throwable);

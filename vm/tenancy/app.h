@@ -66,7 +66,7 @@ class App final : public Tenant, public std::enable_shared_from_this<App> {
 
   // --- jdk/ : global handles, or null until first use ---
 
-  std::array<std::atomic<Ref*>, 80> scoped_statics{};  // by Field::scope
+  std::array<std::atomic<Ref*>, 96> scoped_statics{};  // by Field::scope
   std::atomic<Ref*> thread_group{};
 
   // --- Its end, in order ---

@@ -68,6 +68,20 @@ void prune_time_zones(Thread& self, const App& app) {
   set_static(boot_class(self, registry), "ZONE_IDS", Slot::of(ids.ref()));
 }
 
+// An exported object's entry holds the context loader that it was exported with.
+void prune_remote_objects(Thread& self, const App& app) {
+  constexpr std::string_view table = "sun/rmi/transport/ObjectTable";
+  const Handle by_id = static_of(self, self.vm.boot_loader, table, "objTable");
+  if (!by_id) return;
+  const Locked locked{self, static_of(self, self.vm.boot_loader, table, "tableLock")};
+  const Handle targets = call_virtual<Handle>(self, values_of(self, by_id), {"toArray", "()[Ljava/lang/Object;"});
+  for (std::int32_t i = 0; i < targets.length(); ++i) {
+    const Handle target = targets.element(self, i);
+    if (const Handle loader = get_field(self, target, "ccl"); loader && &tenant_of(self.vm, loader.raw()) == &app)
+      call_static(self, boot_class(self, table), {"removeTarget", "(Lsun/rmi/transport/Target;)V"}, target);
+  }
+}
+
 // One that stays listed refuses whoever opens the same archive next.
 void prune_zip_file_systems(Thread& self, const App& app) {
   const Handle providers =
@@ -146,6 +160,7 @@ void prune_registries(Thread& self, App& app) {
   prune_thread_groups(self, Jdk::of(self).system_group, app);
   prune_drivers(self, app);
   prune_time_zones(self, app);
+  prune_remote_objects(self, app);
   prune_zip_file_systems(self, app);
   prune_memory_listeners(self, app);
 }

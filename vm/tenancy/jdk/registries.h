@@ -1,5 +1,5 @@
-// An app's entries in what the JDK keeps for all apps together: thread groups, JDBC drivers, time zones, zip file
-// systems and file locks.
+// An app's entries in what the JDK keeps for all apps together: thread groups, JDBC drivers, time zones, remote
+// objects, zip file systems and file locks.
 #pragma once
 
 #include "runtime/thread.h"

@@ -159,6 +159,7 @@ constexpr Static statics[] = {
     {"java/net/ServerSocket", "factory", inherited},
     {"java/net/DatagramSocket", "factory", inherited},
     {"java/rmi/server/RMISocketFactory", "factory", inherited},
+    {"sun/rmi/transport/tcp/TCPEndpoint", "localEndpoints", made_anew},  // RMI's ports, whose threads end with the app
     {"sun/net/www/http/HttpClient", "kac", made_anew},
     {"sun/net/www/protocol/http/AuthCacheValue", "cache", made_anew},
 

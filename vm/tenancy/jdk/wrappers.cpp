@@ -187,8 +187,11 @@ void report_uncaught(Thread& self, Handle java_thread, Handle exception) {
   if (!stop || !(stop->ends_thread || self.supervision->stop.is_unwinding)) proceed(self, java_thread, exception);
 }
 
+// A dead thread's object can outlast its app: the JDK's cleaner holds that of every Timer that was not cancelled.
 void end_thread(Thread& self, Handle java_thread) {
   ++self.supervision->shelters;  // for good
+  if (const App* owner = self.supervision->owner; owner != nullptr && owner->is_stopped())
+    set_field(java_thread, "contextClassLoader", Handle{});
   proceed(self, java_thread);
 }
 

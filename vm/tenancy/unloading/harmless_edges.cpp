@@ -1,5 +1,8 @@
 #include "tenancy/unloading/harmless_edges.h"
 
+#include <algorithm>
+
+#include "jdk/backtrace.h"
 #include "jdk/jdk.h"
 #include "runtime/fields.h"
 
@@ -66,6 +69,19 @@ void drop_class_values(Thread& self) {
   });
 }
 
+// An exception that an initializer makes once, to throw often, records the stack of whichever app came first.
+void forget_static_backtraces(Thread& self, const Class& klass) {
+  Object* statics = klass.statics(Kind::reference);
+  if (statics == nullptr) return;
+  const auto is_retired = [](const Activation& call) { return call.method.holder->arena->tenant().retired.load(); };
+  for (const Ref value : statics->elements<Ref>()) {
+    if (value == Ref::null || !decode(value)->klass().is_subtype_of(*self.vm.known.throwable)) continue;
+    const HandleScope scope{self};
+    const Handle throwable = self.handle(value);
+    if (std::ranges::any_of(activations_in(self, throwable), is_retired)) forget_backtrace(self, throwable);
+  }
+}
+
 }  // namespace
 
 void cut_harmless_edges(Thread& self) {
@@ -78,6 +94,10 @@ void cut_harmless_edges(Thread& self) {
     drop_thread_locals(self, get_field(self, java_thread, "inheritableThreadLocals"), true);
   });
   drop_class_values(self);
+  self.vm.metaspace.for_each_arena([&](Arena& arena) {
+    if (!arena.tenant().is_system()) return;
+    for (const Class* klass : arena.classes()) forget_static_backtraces(self, *klass);
+  });
 }
 
 }  // namespace insula::vm

@@ -86,7 +86,7 @@ class Hollower {
     } else if (&klass == module_) {
       forget_module(self_.handle(object));
     } else if (klass.is_subtype_of(*vm_.known.throwable)) {
-      forget_backtrace(self_.handle(object));
+      forget_own_backtrace(self_.handle(object));
     }
     if (belongs_to(klass, app_)) object->at<ClassId>(Object::class_offset) = husks_.of(klass).id();
   }
@@ -144,12 +144,9 @@ class Hollower {
   }
 
   // It holds plain pointers to methods, and their mirrors, which may have been hollowed already.
-  void forget_backtrace(Handle throwable) {
+  void forget_own_backtrace(Handle throwable) {
     const auto is_own = [&](const Activation& call) { return belongs_to(*call.method.holder, app_); };
-    if (std::ranges::none_of(activations_in(self_, throwable), is_own)) return;
-    const Class& type = *vm_.known.throwable;
-    throwable.set(field_named<Handle>(type, "backtrace"), Handle{});
-    throwable.set(field_named<std::int32_t>(type, "depth"), 0);
+    if (std::ranges::any_of(activations_in(self_, throwable), is_own)) forget_backtrace(self_, throwable);
   }
 
   Thread& self_;

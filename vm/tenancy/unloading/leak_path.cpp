@@ -61,6 +61,8 @@ class LeakFinder {
     vm_.metaspace.for_each_arena([&](Arena& arena) {
       if (arena.tenant().is_system() != of_system || arena.tenant().retired) return;
       for (const Class* klass : arena.classes()) {
+        // A hidden class that may die by itself, as a method handle's does, is alive because the app is.
+        if (&arena != &klass->loader->arena) continue;
         for (const Field& field : klass->fields) {
           if (field.flags.is_static() && field.kind == Kind::reference)
             add_root(load_field(statics_of(field), field).as<Ref>(), {.field = &field});

@@ -16,6 +16,7 @@ import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
@@ -28,6 +29,10 @@ import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.WatchService;
+import java.rmi.Remote;
+import java.rmi.RemoteException;
+import java.rmi.server.RMISocketFactory;
+import java.rmi.server.UnicastRemoteObject;
 import java.time.ZoneOffset;
 import java.time.zone.ZoneRules;
 import java.time.zone.ZoneRulesProvider;
@@ -37,10 +42,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
+import java.util.Timer;
 import java.util.TimerTask;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -179,11 +186,62 @@ final class Leaks {
   };
 
   static void classValue() {
-    NOTES.get(String.class);
+    for (Class<?> type : List.of(String.class, int.class, Object[][].class, Library.class)) NOTES.get(type);
   }
 
   static boolean classValueStillWorks() {
     return NOTES.get(String.class) == Colour.RED;
+  }
+
+  static void staticTimer() {
+    KEPT.add(new Timer());
+  }
+
+  static void sharedConstantException() {
+    KEPT.add(Library.Signals.END);
+  }
+
+  static void idleServices() {
+    KEPT.add(new Object() {
+      @Override
+      @SuppressWarnings("deprecation")
+      protected void finalize() {
+        KEPT.clear();
+      }
+    });
+    ForkJoinPool.commonPool().execute(new Thread()); // a task that puts no frame of the app on the worker
+  }
+
+  public interface Oracle extends Remote {
+    int answer() throws RemoteException;
+  }
+
+  /** Keeps RMI from listening on every address. */
+  private static final class Loopback extends RMISocketFactory {
+    @Override
+    public Socket createSocket(String host, int port) throws IOException {
+      return new Socket(InetAddress.getLoopbackAddress(), port);
+    }
+
+    @Override
+    public ServerSocket createServerSocket(int port) throws IOException {
+      return new ServerSocket(port, 1, InetAddress.getLoopbackAddress());
+    }
+  }
+
+  private static Oracle export() throws IOException {
+    RMISocketFactory.setSocketFactory(new Loopback());
+    Oracle oracle = () -> 42;
+    KEPT.add(oracle);
+    return (Oracle) UnicastRemoteObject.exportObject(oracle, 0);
+  }
+
+  static void remoteObject() throws IOException {
+    export().answer();
+  }
+
+  static boolean remoteObjectStillWorks() throws IOException {
+    return export().answer() == 42;
   }
 
   // --- The shared library's threads ---

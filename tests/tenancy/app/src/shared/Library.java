@@ -37,6 +37,10 @@ public final class Library {
     }
   }
 
+  public static final class Signals {
+    public static final Exception END = new Exception("made once, on the first caller's stack");
+  }
+
   public static final Map<Object, Object> CACHE = new ConcurrentHashMap<>();
   public static final List<Listener> LISTENERS = new CopyOnWriteArrayList<>();
   public static final ExecutorService POOL = Executors.newSingleThreadExecutor();
