@@ -9,6 +9,7 @@
 #include "jdk/diagnostics/crash_report.h"
 #include "jdk/diagnostics/heap_dump.h"
 #include "jdk/diagnostics/thread_dump.h"
+#include "jdk/flags.h"
 #include "jdk/java_threads.h"
 #include "jdk/jdk.h"
 #include "jit/jit.h"
@@ -113,6 +114,10 @@ void prepare_for_exhaustion(Thread& self) {
   self.vm.known.out_of_memory = self.vm.global_handles.create(spare);
 }
 
+void start_jmx_agent(Thread& self) {
+  call_static(self, boot_class(self, "jdk/internal/agent/Agent"), {"startAgent", "()V"});
+}
+
 void initialize_class_library(Thread& self) {
   const HandleScope scope{self};
   load_first_classes(self);
@@ -136,6 +141,7 @@ void initialize_class_library(Thread& self) {
   self.vm.has_modules = true;
   call_static(self, system, {"initPhase3", "()V"});
   dump_threads_on_quit(self);
+  if (wants_jmx_agent(self.vm.options)) start_jmx_agent(self);
 }
 
 std::string describe_with_causes(Thread& self, Handle throwable) {

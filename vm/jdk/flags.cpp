@@ -219,6 +219,7 @@ constexpr Flag known_flags[] = {
     {"-Xbootclasspath*", refuse},
     {"--enable-preview", refuse},
     {"-Xverify:none", refuse},
+    {"--enable-native-access=*", refuse},
 
     {"-Xmixed", accept},
     {"-Xshare:off", accept},
@@ -269,6 +270,11 @@ bool is_from_launcher(std::string_view flag) {
 
 }  // namespace
 
+bool wants_jmx_agent(const Options& options) {
+  return std::ranges::any_of(options.properties,
+                             [](const auto& property) { return property.first.starts_with("com.sun.management."); });
+}
+
 Options parse_flags(std::vector<std::string> flags, bool ignore_unknown) {
   ignore_unknown |= std::ranges::count(flags, "-XX:+IgnoreUnrecognizedVMOptions") > 0;
   Options options;
@@ -284,6 +290,7 @@ Options parse_flags(std::vector<std::string> flags, bool ignore_unknown) {
   }
   if (options.heap.workers == 0) options.heap.workers = default_gc_workers(options.processors);
   settle_heap_sizes(options);
+  if (wants_jmx_agent(options)) add_numbered_property(options, "jdk.module.addmods", "jdk.management.agent");
   std::erase_if(flags, is_from_launcher);
   options.arguments = std::move(flags);
   return options;

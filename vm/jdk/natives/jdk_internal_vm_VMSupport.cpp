@@ -5,9 +5,12 @@ namespace vm_support_natives {
 
 Handle temporary_directory(Thread& self) { return new_string(self, "/tmp"); }
 
+// The JMX agent keeps its address among them. The VM would add only what tools that attach ask for.
+Handle agent_properties(Thread&, Handle properties) { return properties; }
+
 constexpr NativeMethod table[] = {
     native<temporary_directory>("getVMTemporaryDirectory", "()Ljava/lang/String;"),
-    refused("initAgentProperties", "(Ljava/util/Properties;)Ljava/util/Properties;"),
+    native<agent_properties>("initAgentProperties", "(Ljava/util/Properties;)Ljava/util/Properties;"),
 };
 
 }  // namespace vm_support_natives
