@@ -57,14 +57,7 @@ void Jdk::register_class(Thread& self, Class& klass) {
 }
 
 Handle Jdk::load_class(Thread& self, Loader& loader, std::string_view name) {
-  const Handle object = self.handle(loader.object);
-  std::optional<Locked> one_at_a_time;
-  if (!loader.is_parallel_capable) {
-    one_at_a_time.emplace(self, object);
-    // Such a loader need not expect to be asked twice, as it would be by threads that have queued for it.
-    if (const Class* klass = loader.find_class(name)) return self.mirror(*klass);
-  }
-  return call_virtual<Handle>(self, object, {"loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"},
+  return call_virtual<Handle>(self, self.handle(loader.object), {"loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"},
                               new_string(self, dotted(name)));
 }
 

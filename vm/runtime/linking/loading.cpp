@@ -2,6 +2,7 @@
 
 #include "runtime/exceptions.h"
 #include "runtime/linking/definition.h"
+#include "runtime/monitors.h"
 #include "runtime/vm.h"
 
 namespace insula::vm {
@@ -24,6 +25,12 @@ Class* try_load_boot_class(Thread& self, std::string_view name) {
 
 Class* ask_loader(Thread& self, Loader& loader, std::string_view name) {
   const HandleScope scope{self};
+  std::optional<Locked> one_at_a_time;
+  if (!loader.is_parallel_capable) {
+    one_at_a_time.emplace(self, self.handle(loader.object));
+    // Such a loader need not expect to be asked twice, as it would be by threads that have queued for it.
+    if (Class* klass = loader.find_class(name)) return klass;
+  }
   const Handle mirror = self.vm.library->load_class(self, loader, name);
   if (!mirror || self.vm.class_of(mirror).name != name) return nullptr;
   Class& klass = self.vm.class_of(mirror);
