@@ -8,9 +8,11 @@
 namespace insula::vm {
 namespace {
 
-// Chunks grow with the arena, so that a lambda form's wastes little and an app's takes few.
+// Chunks grow with the arena, so that a lambda form's wastes little.
 constexpr std::size_t smallest_chunk = 512;
-constexpr std::size_t largest_chunk = 64 * KiB;
+// An arena past this size maps its memory. That costs nothing until it is used and, unlike malloc's, all goes back.
+constexpr std::size_t most_from_malloc = 64 * KiB;
+constexpr std::size_t mapping_size = 2 * MiB;
 
 // Coarse enough that a freed shape soon meets a class of its size.
 constexpr std::size_t shape_granule = 32;
@@ -27,7 +29,7 @@ Arena::~Arena() {
     destructors_.back().destroy(destructors_.back().object);
     destructors_.pop_back();
   }
-  for (const std::span<std::byte> shape : shapes_) metaspace_.return_shape(shape);
+  for (const std::span<std::byte> shape : shapes_) metaspace_.shapes_.give_back(shape);
   metaspace_.used_bytes_ -= own_bytes_;
   metaspace_.classes_unloaded_ += classes_.size();
   tenant_.metaspace_bytes -= own_bytes_ + image_bytes_;
@@ -38,20 +40,22 @@ Arena::~Arena() {
 void* Arena::allocate(std::size_t size) {
   size = align_up(size, alignof(void*));
   const std::lock_guard lock{metaspace_.mutex_};
-  if (size > free_.size()) {
-    const std::size_t chunk_size = std::max(size, std::clamp(own_bytes_ / 4, smallest_chunk, largest_chunk));
-    std::byte* chunk = chunks_.emplace_back(std::make_unique<std::byte[]>(chunk_size)).get();
+  if (size > free_.size() && own_bytes_ + size > most_from_malloc) {
+    const Reservation& mapping = mappings_.emplace_front(std::max(size, mapping_size));
+    free_ = {mapping.begin(), mapping.size()};
+  } else if (size > free_.size()) {
+    const std::size_t chunk_size = std::max({size, own_bytes_ / 4, smallest_chunk});
+    free_ = {chunks_.emplace_back(std::make_unique<std::byte[]>(chunk_size)).get(), chunk_size};
     charge(chunk_size);
-    if (chunk_size - size < free_.size()) return chunk;
-    free_ = {chunk, chunk_size};
   }
+  if (!mappings_.empty()) charge(size);
   return std::exchange(free_, free_.subspan(size)).data();
 }
 
 void* Arena::allocate_shape(std::size_t size) {
   size = align_up(size, shape_granule);
   const std::lock_guard lock{metaspace_.mutex_};
-  std::byte* shape = metaspace_.take_shape(size);
+  std::byte* shape = metaspace_.shapes_.take(size);
   if (shape == nullptr) return nullptr;
   shapes_.emplace_back(shape, size);
   charge(size);

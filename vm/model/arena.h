@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <forward_list>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -10,6 +11,7 @@
 #include "model/object.h"
 #include "model/tenant.h"
 #include "support/function_ref.h"
+#include "support/reservation.h"
 #include "support/scoped.h"
 
 namespace insula::vm {
@@ -92,6 +94,7 @@ class Arena : Immovable {
   Tenant& tenant_;
   std::atomic<bool> marked_{};
   std::vector<std::unique_ptr<std::byte[]>> chunks_;
+  std::forward_list<Reservation> mappings_;
   std::span<std::byte> free_;
   std::size_t own_bytes_ = 0;
   std::size_t image_bytes_ = 0;

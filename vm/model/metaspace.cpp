@@ -5,16 +5,10 @@
 #include <openssl/sha.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "classfile/reference_maps.h"
-#include "model/address_space.h"
 
 namespace insula::vm {
-
-Metaspace::Metaspace()
-    : shape_space_(address_space::shapes, address_space::code - address_space::shapes),
-      next_shape_(shape_space_.begin()) {}
 
 Metaspace::~Metaspace() { arenas_.clear(); }
 
@@ -59,6 +53,7 @@ void Metaspace::sweep() {
   std::erase_if(young_roots_, [](const YoungRoot& root) { return !root.arena->is_marked(); });
   std::erase_if(arenas_, [](const auto& arena) { return !arena->is_marked(); });
   std::erase_if(shared_images_, [](const auto& entry) { return entry.second.expired(); });
+  shapes_.release_empty_pages();
   forget_idle_reference_maps();
   unmark_all();
 }
@@ -82,21 +77,6 @@ std::shared_ptr<const ClassImage> Metaspace::count_image(std::unique_ptr<ClassIm
             if (is_shared) shared_bytes_ -= bytes;
             delete dead;
           }};
-}
-
-std::byte* Metaspace::take_shape(std::size_t size) {
-  if (std::vector<std::byte*>& free = free_shapes_[size]; !free.empty()) {
-    std::byte* shape = free.back();
-    free.pop_back();
-    return shape;
-  }
-  if (size > static_cast<std::size_t>(shape_space_.end() - next_shape_)) return nullptr;
-  return std::exchange(next_shape_, next_shape_ + size);
-}
-
-void Metaspace::return_shape(std::span<std::byte> shape) {
-  std::memset(shape.data(), 0, shape.size());
-  free_shapes_[shape.size()].push_back(shape.data());
 }
 
 }  // namespace insula::vm

@@ -9,15 +9,15 @@
 
 #include "classfile/class_image.h"
 #include "model/arena.h"
+#include "model/shape_space.h"
 #include "support/function_ref.h"
-#include "support/reservation.h"
 
 namespace insula::vm {
 
 // The arenas, the shapes and the class images. A process has one at a time, as shapes have fixed addresses.
 class Metaspace : Immovable {
  public:
-  Metaspace();
+  Metaspace() = default;
   ~Metaspace();
 
   Arena& create_arena(Tenant& tenant);
@@ -58,8 +58,6 @@ class Metaspace : Immovable {
 
   void add_used(std::size_t bytes);
   std::shared_ptr<const ClassImage> count_image(std::unique_ptr<ClassImage> image, bool is_shared);
-  std::byte* take_shape(std::size_t size);
-  void return_shape(std::span<std::byte> shape);
 
   std::atomic<std::size_t> used_bytes_{};
   std::atomic<std::size_t> shared_bytes_{};
@@ -69,9 +67,7 @@ class Metaspace : Immovable {
 
   std::mutex mutex_;  // guards what follows, and the arenas' members
   bool is_marking_ = false;
-  Reservation shape_space_;
-  std::byte* next_shape_;
-  std::map<std::size_t, std::vector<std::byte*>> free_shapes_;  // by size
+  ShapeSpace shapes_;
   std::map<Digest, std::weak_ptr<const ClassImage>> shared_images_;
   std::vector<YoungRoot> young_roots_;
   std::vector<std::unique_ptr<Arena>> arenas_;

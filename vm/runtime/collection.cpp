@@ -86,7 +86,7 @@ void pause_for(Thread& self, FunctionRef<bool()> is_needless, FunctionRef<std::s
     length = Clock::now() - stopped.since();
   }
   if (vm.collector_thread == nullptr || has_chore) wake_collector_thread(vm);
-  if (vm.metaspace.classes_unloaded() != unloaded_before) malloc_trim(0);  // arenas and images come from malloc
+  if (vm.metaspace.classes_unloaded() != unloaded_before) malloc_trim(0);  // images come from malloc
   const std::lock_guard lock{vm.pause_listener_mutex};
   if (vm.pause_listener) vm.pause_listener(length);
 }
