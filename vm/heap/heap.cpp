@@ -109,7 +109,9 @@ void Heap::State::resize(Cycle& cycle, std::size_t eden) {
 // Whoever has asked for a full collection finds the memory returned when it ends. Otherwise that is a chore.
 void Heap::State::adjust_spare(const Cycle& cycle) {
   wanted_spare = sizing.spare(kept, cycle.order.shrinking);
-  if (cycle.order.shrinking != Shrinking::none) {
+  const bool shrinks = cycle.order.shrinking != Shrinking::none;
+  if (shrinks || cycle.is_needed) regions.want_huge_pages(!shrinks);
+  if (shrinks) {
     prefaulter.populate({});
     if (cycle.pause != Pause::full) return;
     regions.trim(wanted_spare);

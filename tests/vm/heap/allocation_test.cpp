@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <fstream>
 #include <thread>
 
 #include "heap/memory/regions.h"
@@ -24,6 +25,16 @@ bool is_resident(const void* address) {
   unsigned char state = 0;
   mincore(reinterpret_cast<void*>(align_down(reinterpret_cast<std::uintptr_t>(address), page_size)), page_size, &state);
   return (state & 1) != 0;
+}
+
+bool asks_for_huge_pages() {
+  std::ifstream mappings{"/proc/self/smaps"};
+  bool is_in_heap = false;
+  for (std::string line; std::getline(mappings, line);) {
+    is_in_heap |= line.starts_with("41800000-");  // past the part that never does
+    if (is_in_heap && line.starts_with("VmFlags:")) return line.find(" hg") != std::string::npos;
+  }
+  return false;
 }
 
 TEST(Allocation, RecycledMemoryIsZeroed) {
@@ -98,6 +109,15 @@ TEST(Allocation, AFullCollectionReturnsFreedMemoryToTheSystem) {
   EXPECT_TRUE(is_resident(&bytes[MiB]));
   world.collect(Scope::full);
   EXPECT_FALSE(is_resident(&bytes[MiB]));
+}
+
+TEST(Allocation, HugePagesDoNotTakeBackWhatWasReturned) {
+  ToyWorld world{{.maximum_size = 64 * MiB}};
+  if (!asks_for_huge_pages()) GTEST_SKIP() << "the kernel has none";
+  world.collect(Scope::full);
+  EXPECT_FALSE(asks_for_huge_pages());
+  while (world.collections(Scope::young) == 0) world.bytes(10'000);
+  EXPECT_TRUE(asks_for_huge_pages());
 }
 
 TEST(Allocation, ThreadsGetDisjointMemory) {

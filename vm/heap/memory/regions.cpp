@@ -44,13 +44,19 @@ Regions::Regions(std::size_t initial_size, std::size_t maximum_size)
       spare_(region_numbers),
       first_(number_of(memory_.begin())),
       end_(number_of(memory_.end())),
-      search_from_(first_) {
+      search_from_(first_),
+      is_presized_(initial_size > 4 * small_page_prefix) {
+  madvise(memory_.begin(), memory_.size(), MADV_NOHUGEPAGE);
+  want_huge_pages(true);
+}
+
+void Regions::want_huge_pages(bool is_wanted) {
+  is_wanted |= is_presized_;
+  if (std::exchange(wants_huge_pages_, is_wanted) == is_wanted) return;
   const std::size_t half = memory_.size() / 2;
-  const std::size_t prefix = initial_size > 4 * small_page_prefix ? 0 : small_page_prefix;
-  for (std::byte* begin : {memory_.begin(), memory_.begin() + half}) {
-    madvise(begin, prefix, MADV_NOHUGEPAGE);
-    madvise(begin + prefix, half - prefix, MADV_HUGEPAGE);
-  }
+  const std::size_t prefix = is_presized_ ? 0 : small_page_prefix;
+  for (std::byte* begin : {memory_.begin(), memory_.begin() + half})
+    madvise(begin + prefix, half - prefix, is_wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
 std::unique_ptr<Bitmap> Regions::new_bitmap() const { return std::make_unique<Bitmap>(bit_of(memory_.end())); }

@@ -136,6 +136,8 @@ class Regions : Immovable {
   // The old objects that have no bit in `marks` cease to exist, and `marks` gets the bits that were replaced.
   void keep_only(std::unique_ptr<Bitmap>& marks) { starts_.swap(marks); }
 
+  // While they are wanted, the kernel in time fills up any huge page of which a part has been given back.
+  void want_huge_pages(bool is_wanted);
   // For a side table that is read at random and covers all addresses from zero.
   void use_huge_pages(void* table, std::size_t bytes_per_region) const;
 
@@ -158,6 +160,8 @@ class Regions : Immovable {
   const std::size_t first_;
   const std::size_t end_;
   std::size_t search_from_;
+  const bool is_presized_;  // by -Xms, so that it keeps its memory
+  bool wants_huge_pages_ = false;
   std::atomic<std::size_t> taken_count_{};
   std::atomic<std::size_t> spare_count_{};
 };
