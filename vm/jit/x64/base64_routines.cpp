@@ -41,9 +41,9 @@ struct Alphabet {
   Sextets text;
   std::memcpy(&text, from, sizeof text);
   Sextets sextets = text == alphabet.for_62 ? Sextets{} + 62 : text == alphabet.for_63 ? Sextets{} + 63 : Sextets{} - 1;
-  sextets = (text >= 'A') & (text <= 'Z') ? text - 'A' : sextets;
-  sextets = (text >= 'a') & (text <= 'z') ? text - ('a' - 26) : sextets;
-  sextets = (text >= '0') & (text <= '9') ? text + (52 - '0') : sextets;
+  sextets = ((text >= 'A') & (text <= 'Z')) ? text - 'A' : sextets;
+  sextets = ((text >= 'a') & (text <= 'z')) ? text - ('a' - 26) : sextets;
+  sextets = ((text >= '0') & (text <= '9')) ? text + (52 - '0') : sextets;
   const std::size_t valid = std::countr_zero(static_cast<std::uint32_t>(_mm256_movemask_epi8(__m256i(sextets))));
 
   const auto four = Groups(sextets);

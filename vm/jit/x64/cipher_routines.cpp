@@ -187,8 +187,8 @@ class FieldSum {
   }
 
   __m128i reduced() const {
-    auto low = std::bit_cast<Number128>(low_ ^ _mm_slli_si128(middle_, 8));
-    const Number128 kept = std::bit_cast<Number128>(high_ ^ _mm_srli_si128(middle_, 8)) << 1 | low >> 127;
+    auto low = std::bit_cast<Number128>(low_ ^ _mm_unpacklo_epi64(__m128i{}, middle_));
+    const Number128 kept = std::bit_cast<Number128>(high_ ^ _mm_unpackhi_epi64(middle_, __m128i{})) << 1 | low >> 127;
     low <<= 1;
     low ^= low << 127 ^ low << 126 ^ low << 121;
     const Number128 sum = kept ^ low ^ low >> 1 ^ low >> 2 ^ low >> 7;
