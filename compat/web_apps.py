@@ -31,8 +31,8 @@ MB = 1 << 20
 # A method of shared code gets its profile at its sixtieth call, which may be many redeploys away. So Metaspace is judged
 # in a second round, in which that comes at the first.
 WARM_AT_ONCE = "-XX:BaselineThreshold=1"
-# A version's generated classes and the reference maps of the moment vary by nearly so much.
-METASPACE_NOISE = 1 * MB
+# The reference maps of the moment vary by a megabyte, and the JDK generates an accessor at a method's 16th reflective call.
+METASPACE_NOISE = 2 * MB
 
 
 # --- The apps ---------------------------------------------------------------------------------------------------------

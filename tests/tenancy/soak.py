@@ -77,7 +77,7 @@ class Soak(unittest.TestCase):
     def test_nothing_grows_over_redeploys_of_leaking_apps(self) -> None:
         host = Host(self, vm={"heap": "512m"}, app_defaults={"workers": {"idle_time": "1s"}})
         host.deploy("app", APPS[NEIGHBOUR].make_war(WORK / NEIGHBOUR).read_bytes())
-        APPS[NEIGHBOUR].use(Browser(host.port))
+        APPS[NEIGHBOUR].use(Browser(host.port, "/app/"))
         for _ in range(NEIGHBOURS_WARM_UP):
             host.get("/app/actuator/health")
         host.add("leaky")
