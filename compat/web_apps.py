@@ -28,9 +28,6 @@ from harness import BUILD, Daemon, wait_until  # noqa: E402
 WORK = BUILD / "compat/apps"
 REDEPLOYS = 5
 MB = 1 << 20
-# A method of shared code gets its profile at its sixtieth call, which may be many redeploys away. So Metaspace is judged
-# in a second round, in which that comes at the first.
-WARM_AT_ONCE = "-XX:BaselineThreshold=1"
 # The reference maps of the moment vary by a megabyte, and the JDK generates an accessor at a method's 16th reflective call.
 METASPACE_NOISE = 2 * MB
 
@@ -153,7 +150,7 @@ def settled_metaspace(daemon: Daemon) -> float:
     return daemon.metric('jvm_memory_pool_used_bytes{pool="Metaspace"}')
 
 
-def cycle(daemon: Daemon, app: App, war: bytes, must_be_flat: bool) -> str:
+def cycle(daemon: Daemon, app: App, war: bytes) -> str:
     seconds, levels = [], []
     for _ in range(1 + REDEPLOYS):
         began = time.monotonic()
@@ -165,7 +162,7 @@ def cycle(daemon: Daemon, app: App, war: bytes, must_be_flat: bool) -> str:
     rest = settled_metaspace(daemon)
     report = (f"deployed in {seconds[0]:.1f} s, again in {min(seconds[1:]):.1f} s; Metaspace "
               f"{' '.join(f'{level / MB:.1f}' for level in levels)} MB, then {rest / MB:.1f}")
-    if must_be_flat and levels[-1] > levels[1] + METASPACE_NOISE:
+    if levels[-1] > levels[1] + METASPACE_NOISE:
         raise AssertionError(f"Metaspace grows: {report}")
     if pinned := re.findall(r".*did not unload by itself.*(?:\n  .*)*", daemon.log()):
         raise AssertionError(f"{pinned[0]}\n  {report}")
@@ -185,14 +182,10 @@ def try_app(name: str) -> tuple[int, int]:
     folder.mkdir(parents=True, exist_ok=True)
     war = app.make_war(folder).read_bytes()
     try:
-        for options in ([], [WARM_AT_ONCE]):
-            with app.surroundings() as config:
-                vm = config.setdefault("vm", {})
-                vm["options"] = [*vm.get("options", []), *options]
-                daemon = Daemon(owner, **config)
-                owner.addCleanup(keep_logs, daemon, folder)
-                print(f"{' '.join([name, *options])}: {cycle(daemon.start(), app, war, bool(options))}", flush=True)
-            owner.doCleanups()
+        with app.surroundings() as config:
+            daemon = Daemon(owner, **config)
+            owner.addCleanup(keep_logs, daemon, folder)
+            print(f"{name}: {cycle(daemon.start(), app, war)}", flush=True)
         return 1, 0
     except (AssertionError, OSError) as failure:
         print(f"{name} failed: {failure}\n  see {folder / 'log'}", flush=True)

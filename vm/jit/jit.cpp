@@ -26,11 +26,12 @@ void Jit::cool(Method& method, bool is_compiled) {
 }
 
 void Jit::on_hot_method(Thread& /*self*/, Method& method) noexcept {
-  cool(method, store_.activate(store_.profile_of(method)));
+  if (policy_.deserves_baseline(method)) cool(method, store_.activate(store_.profile_of(method)));
 }
 
 std::optional<Slot> Jit::on_hot_loop(Thread& self, InterpretedFrame& frame) noexcept {
   Method& method = *frame.method;
+  if (!policy_.deserves_baseline(method)) return std::nullopt;
   MethodProfile& profile = store_.profile_of(method);
   const bool is_compiled = store_.activate(profile) && store_.ensure_baseline(profile);
   cool(method, is_compiled);

@@ -23,6 +23,7 @@ class Jit final : public Compiler, Roots, Immovable {
   void on_hot_method(Thread& self, Method& method) noexcept override;
   std::optional<Slot> on_hot_loop(Thread& self, InterpretedFrame& frame) noexcept override;
   void on_class_defined(Thread& self, Class& klass) override { store_.on_class_defined(self, klass); }
+  void on_tenant_retired() override { policy_.on_tenant_retired(); }
   void set_call_site_target(Thread& self, Handle call_site, Handle target) override {
     store_.on_call_site_changed(self, call_site, target);
   }

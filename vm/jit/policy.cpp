@@ -28,6 +28,19 @@ Policy::Policy(const Options& options, CodeStore& store, CompileQueue& queue, Co
       queue_(queue),
       log_(log) {}
 
+bool Policy::deserves_baseline(Method& method) {
+  if (method.info->baseline_code.exists()) return true;
+  const unsigned halvings = fading_.take_halvings(method);
+  method.heat >>= halvings;
+  return halvings == 0;
+}
+
+void Policy::fade(MethodProfile& profile) {
+  const unsigned halvings = fading_.take_halvings(profile.method);
+  if (halvings == 0) return;
+  for (Countdown* count : {&profile.calls, &profile.loops}) count->restart(count->recent() >> halvings);
+}
+
 bool Policy::may_optimize(const MethodProfile& profile) const {
   return optimizes_ && !profile.is_queued && profile.deoptimizations < max_deoptimizations;
 }
@@ -46,11 +59,13 @@ bool Policy::is_hot(const MethodProfile& profile) const {
 
 void Policy::on_calls_counted(Thread& self, MethodProfile& profile) {
   profile.calls.grant(report_period_);
+  fade(profile);
   if (is_hot(profile)) queue_.add(self, profile, std::nullopt);
 }
 
 const void* Policy::on_loops_counted(Thread& self, MethodProfile& profile, std::optional<Bci> loop) {
   profile.loops.grant(2 * report_period_);
+  fade(profile);
   if (is_hot(profile)) {
     queue_.add(self, profile, std::nullopt);
   } else if (loop && may_optimize(profile) && profile.code_for_loop(*loop) == nullptr &&

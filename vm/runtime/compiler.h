@@ -25,6 +25,8 @@ class Compiler {
 
   // `klass` is defined, and has as yet no instances. May reach a safepoint.
   virtual void on_class_defined(Thread& self, Class& klass) = 0;
+  // An app's version has stopped for good. For any thread.
+  virtual void on_tenant_retired() = 0;
   // Optimized code may have taken the old target for a constant. May reach a safepoint.
   virtual void set_call_site_target(Thread& self, Handle call_site, Handle target) = 0;
 

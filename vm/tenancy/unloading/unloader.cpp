@@ -46,6 +46,7 @@ constexpr std::string_view unloading = "Unloading an App";
 void Unloader::retire(std::shared_ptr<App> app, std::function<void()> on_unloaded) {
   if (!app->is_stopped()) app->stopped_at = Clock::now();
   app->retired = true;
+  if (vm_.compiler != nullptr) vm_.compiler->on_tenant_retired();
   const std::lock_guard lock{mutex_};
   retired_.push_back({std::move(app), std::move(on_unloaded), 0, deadline_after(unload_attempts[0].delay)});
   has_retired_.notify_one();
