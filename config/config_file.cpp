@@ -50,6 +50,7 @@ class Schema {
         {"tls", [&](Value v) { s.tls = tls(v); }},
         {"public_metrics", [&](Value v) { s.public_metrics = v.boolean(); }},
     });
+    if (s.tls && !s.tls->client_authorities.empty()) section.refuse("only the apps' port takes client certificates");
     if (!s.tls && !is_loopback(s.listen.host)) {
       result_.warnings.push_back(
           section.locate("the admin port is open to other machines without TLS, so its token travels in the clear. Set "
@@ -59,10 +60,15 @@ class Schema {
 
   static TlsSettings tls(Value section) {
     TlsSettings s;
+    std::optional<ClientCertificates> demand;
     section.read_keys({
         {"certificate", [&](Value v) { s.certificate = v.path(); }},
         {"key", [&](Value v) { s.key = v.path(); }},
+        {"client_authorities", [&](Value v) { s.client_authorities = v.path(); }},
+        {"client_certificates", [&](Value v) { demand = v.choice<ClientCertificates>({"optional", "required"}); }},
     });
+    if (demand && s.client_authorities.empty()) section.refuse("the key \"client_authorities\" is missing");
+    s.client_certificates = demand.value_or(s.client_certificates);
     if (s.certificate.empty()) section.refuse("the key \"certificate\" is missing");
     if (s.key.empty()) s.key = s.certificate;
     return s;
@@ -214,7 +220,10 @@ class Schema {
              for (Value role : v.items()) user.roles.push_back(role.text());
            }},
       });
-      if (user.password_hash.empty() && user.digest_hash.empty()) entry.refuse("the key \"password_hash\" is missing");
+      const bool is_certificate_subject = entry.name().find('=') != std::string::npos;
+      if (user.password_hash.empty() && user.digest_hash.empty() && !is_certificate_subject) {
+        entry.refuse("the key \"password_hash\" is missing");
+      }
     }
   }
 

@@ -2,7 +2,7 @@
 # Sizes take k, m or g (powers of 1024); times take ms, s, m or h. Paths are relative to this file.
 
 listen: 127.0.0.1:8080        # the apps; 0.0.0.0:8080 for every interface
-# tls: {certificate: chain.pem, key: key.pem}
+# tls: {certificate: chain.pem, key: key.pem, client_authorities: clients.pem, client_certificates: optional}
 
 admin:
   listen: 127.0.0.1:8081      # the admin API and /metrics

@@ -123,10 +123,14 @@ struct VmSettings {
   bool operator==(const VmSettings&) const = default;
 };
 
+enum class ClientCertificates { optional, required };
+
 // PEM files.
 struct TlsSettings {
   std::filesystem::path certificate;  // with its chain
   std::filesystem::path key;
+  std::filesystem::path client_authorities;  // empty if clients are not asked for certificates
+  ClientCertificates client_certificates = ClientCertificates::optional;
   bool operator==(const TlsSettings&) const = default;
 };
 

@@ -21,6 +21,15 @@
 
 namespace insula {
 
+// What a handshake has settled.
+struct TlsFacts {
+  std::string protocol;
+  std::string cipher_suite;  // by its IANA name
+  int key_bits = 0;
+  std::string session_id;    // in hexadecimal; empty if the session has none
+  std::string client_chain;  // as verified, in PEM: from the client's certificate to its authority's. May be empty
+};
+
 class ExchangeError : public std::runtime_error {
  public:
   enum class Kind {
@@ -69,6 +78,8 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   // The client. Behind a trusted proxy, this, is_secure() and the Host field are what the proxy reports.
   virtual const SocketAddress& remote() const = 0;
   virtual bool is_secure() const = 0;
+  // Empty unless the client itself, and not a trusted proxy, has connected with TLS.
+  virtual std::optional<TlsFacts> tls() const = 0;
   virtual const SocketAddress& local() const = 0;
   virtual std::uint64_t connection_id() const = 0;
 

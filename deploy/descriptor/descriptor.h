@@ -66,7 +66,7 @@ struct Constraint {
 };
 
 struct Login {
-  std::string method;  // BASIC, DIGEST or FORM
+  std::string method;  // BASIC, DIGEST, FORM or CLIENT-CERT
   std::string realm;
   std::string page;
   std::string error_page;

@@ -182,7 +182,7 @@ void read_login_config(const XmlElement& element, Descriptor& into) {
       form.reject("the pages of <form-login-config> must start with a slash");
     }
   }
-  if (login.method == "BASIC" || login.method == "DIGEST" || login.method == "FORM") {
+  if (login.method == "BASIC" || login.method == "DIGEST" || login.method == "FORM" || login.method == "CLIENT-CERT") {
     into.login = std::move(login);
   } else if (login.method != "NONE") {
     into.warnings.insert(fmt::format("{} login in {} is not supported, so what needs a role is closed to all",

@@ -33,6 +33,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   const ServerContext& server() const { return server_; }
   EventLoop& loop() { return loop_; }
   Socket& socket() { return *socket_; }
+  bool is_from_proxy() const { return is_from_proxy_; }
   Output& output() { return output_; }
   std::uint64_t id() const { return id_; }
   const RequestParser& request() const { return *parser_; }

@@ -219,6 +219,10 @@ void Socket::secure(const TlsIdentity& identity) {
 
 bool Socket::is_secure() const { return state_->tls != nullptr; }
 
+std::optional<TlsFacts> Socket::tls_facts() const {
+  return state_->tls ? std::optional{state_->tls->facts()} : std::nullopt;
+}
+
 std::optional<std::size_t> Socket::try_receive(std::span<char> into) {
   if (state_->tls) return state_->tls->try_receive(into);
   return transfer([&] { return ::recv(state_->descriptor, into.data(), into.size(), 0); });

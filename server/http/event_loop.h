@@ -76,6 +76,7 @@ class Socket {
   // Before any I/O: all of it then goes through TLS.
   void secure(const TlsIdentity& identity);
   bool is_secure() const;
+  std::optional<TlsFacts> tls_facts() const;
 
   // These return the bytes moved: empty if the call would block, 0 if the peer has gone.
   std::optional<std::size_t> try_receive(std::span<char> into);

@@ -57,6 +57,7 @@ class HttpExchange final : public Exchange {
   std::optional<std::uint64_t> content_length() const override { return head_.content_length; }
   const SocketAddress& remote() const override;
   bool is_secure() const override { return head_.is_secure; }
+  std::optional<TlsFacts> tls() const override;
   const SocketAddress& local() const override;
   std::uint64_t connection_id() const override;
 

@@ -19,6 +19,9 @@ std::optional<std::string_view> HttpExchange::field(std::string_view name) const
 const SocketAddress& HttpExchange::remote() const {
   return head_.client ? *head_.client : connection_->socket().remote();
 }
+std::optional<TlsFacts> HttpExchange::tls() const {
+  return connection_->is_from_proxy() ? std::nullopt : connection_->socket().tls_facts();
+}
 const SocketAddress& HttpExchange::local() const { return connection_->socket().local(); }
 std::uint64_t HttpExchange::connection_id() const { return connection_->id(); }
 std::string_view HttpExchange::trailers() const { return body_finished_ ? trailers_ : std::string_view{}; }

@@ -1,7 +1,8 @@
 #include "server/http/tls.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <openssl/err.h>
+#include <openssl/pem.h>
 #include <openssl/ssl.h>
 #include <sys/socket.h>
 
@@ -24,6 +25,31 @@ constexpr std::string_view answer_to_plain_http =
                                        reason == nullptr ? "unreadable" : reason, expected)};
 }
 
+void ask_for_client_certificates(SSL_CTX* context, const TlsSettings& settings) {
+  const std::filesystem::path& file = settings.client_authorities;
+  if (SSL_CTX_load_verify_file(context, file.c_str()) != 1) {
+    refuse_tls_file("client authorities", file, "a PEM file of certificates");
+  }
+  SSL_CTX_set_client_CA_list(context, SSL_load_client_CA_file(file.c_str()));
+  X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context), X509_V_FLAG_PARTIAL_CHAIN);  // they need not be roots
+  const bool is_required = settings.client_certificates == ClientCertificates::required;
+  SSL_CTX_set_verify(context, SSL_VERIFY_PEER | (is_required ? SSL_VERIFY_FAIL_IF_NO_PEER_CERT : 0), nullptr);
+
+  // A resumed session has lost its chain, and could outlast its certificate.
+  SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_options(context, SSL_OP_NO_TICKET);
+  SSL_CTX_set_num_tickets(context, 0);
+}
+
+std::string as_pem(const STACK_OF(X509) * chain) {
+  const std::unique_ptr<BIO, decltype(&BIO_free)> text{BIO_new(BIO_s_mem()), BIO_free};
+  if (!text) throw std::bad_alloc{};
+  for (int i = 0; i < sk_X509_num(chain); ++i) PEM_write_bio_X509(text.get(), sk_X509_value(chain, i));
+  char* start = nullptr;
+  const long size = BIO_get_mem_data(text.get(), &start);
+  return {start, start + size};
+}
+
 }  // namespace
 
 TlsIdentity::TlsIdentity(const TlsSettings& files) : context_{SSL_CTX_new(TLS_server_method()), SSL_CTX_free} {
@@ -43,6 +69,7 @@ TlsIdentity::TlsIdentity(const TlsSettings& files) : context_{SSL_CTX_new(TLS_se
       SSL_CTX_check_private_key(context) != 1) {
     refuse_tls_file("key", files.key, "the certificate's key, as PEM without a pass phrase");
   }
+  if (!files.client_authorities.empty()) ask_for_client_certificates(context, files);
 }
 
 TlsStream::TlsStream(const TlsIdentity& identity, int descriptor) : ssl_{SSL_new(identity.context_.get())} {
@@ -88,6 +115,17 @@ std::optional<std::size_t> TlsStream::outcome(int result) {
 void TlsStream::say_goodbye() {
   const std::lock_guard lock{mutex_};
   if (!is_over_ && SSL_is_init_finished(ssl_) && (SSL_get_shutdown(ssl_) & SSL_SENT_SHUTDOWN) == 0) SSL_shutdown(ssl_);
+}
+
+TlsFacts TlsStream::facts() const {
+  const std::lock_guard lock{mutex_};
+  unsigned id_size = 0;
+  const unsigned char* id = SSL_SESSION_get_id(SSL_get_session(ssl_), &id_size);
+  return {.protocol = SSL_get_version(ssl_),
+          .cipher_suite = SSL_CIPHER_standard_name(SSL_get_current_cipher(ssl_)),
+          .key_bits = SSL_get_cipher_bits(ssl_, nullptr),
+          .session_id = fmt::format("{:02x}", fmt::join(id, id + id_size, "")),
+          .client_chain = as_pem(SSL_get0_verified_chain(ssl_))};
 }
 
 TlsStream::Awaits TlsStream::reader_awaits() const {

@@ -8,13 +8,14 @@
 #include <string_view>
 
 #include "config/settings.h"
+#include "server/exchange.h"
 
 struct ssl_st;
 struct ssl_ctx_st;
 
 namespace insula {
 
-// A port's certificate and key.
+// A port's certificate and key, and whose certificates it accepts from clients.
 class TlsIdentity {
  public:
   // Throws std::runtime_error, with one line for the operator.
@@ -37,6 +38,9 @@ class TlsStream {
   std::optional<std::size_t> try_receive(std::span<char> into);
   std::optional<std::size_t> try_send(std::span<const std::string_view> parts);
   void say_goodbye();
+
+  // Once something has been received.
+  TlsFacts facts() const;
 
   // What a reader has to wait for, which is not always input.
   enum class Awaits { nothing, input, room };

@@ -120,6 +120,7 @@ void declare_security(const Declarer& say, const Descriptor& app) {
   say("roles", app.roles);
   if (app.login && app.login->method == "BASIC") say("basicLogin", app.login->realm);
   if (app.login && app.login->method == "DIGEST") say("digestLogin", app.login->realm);
+  if (app.login && app.login->method == "CLIENT-CERT") say("certificateLogin");
   if (app.login && app.login->method == "FORM") say("formLogin", app.login->page, app.login->error_page);
 }
 

@@ -1,6 +1,7 @@
 // insula.servlet.http.Exchange. Bytes pass through a buffer on the stack: a pinned array would hold its region for as
 // long as a slow client takes.
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -180,6 +181,17 @@ jint exchange_port(JNIEnv*, jclass, jlong id, jboolean remote) {
   return exchange ? (remote ? exchange->remote() : exchange->local()).port : -1;
 }
 
+// As TlsFacts.java reads it.
+jstring exchange_tls(JNIEnv* env, jclass, jlong id) {
+  return jni::guarded(env, [&]() -> jstring {
+    const auto exchange = open_exchanges().find(id);
+    const std::optional<TlsFacts> tls = exchange ? exchange->tls() : std::nullopt;
+    if (!tls) return nullptr;
+    return jni::new_string(env, fmt::format("{}\n{}\n{}\n{}\n{}", tls->protocol, tls->cipher_suite, tls->key_bits,
+                                            tls->session_id, tls->client_chain));
+  });
+}
+
 jlong exchange_connection_id(JNIEnv*, jclass, jlong id) {
   const auto exchange = open_exchanges().find(id);
   return exchange ? static_cast<jlong>(exchange->connection_id()) : -1;
@@ -218,6 +230,7 @@ void register_exchange_natives(JNIEnv* env, const loaders::Loader& engine) {
                             jni::native("trailers", "(J)Ljava/lang/String;", exchange_trailers),
                             jni::native("ip", "(JZ)Ljava/lang/String;", exchange_ip),
                             jni::native("port", "(JZ)I", exchange_port),
+                            jni::native("tls", "(J)Ljava/lang/String;", exchange_tls),
                             jni::native("connectionId", "(J)J", exchange_connection_id),
                             jni::native("abort", "(J)V", exchange_order<&Exchange::abort>),
                             jni::native("suspend", "(J)V", exchange_order<&Exchange::suspend>),

@@ -132,9 +132,9 @@ class Logins(SharedDaemon):
         self.assertEqual(Visitor(self.daemon.port, "form").send("/echo/staff", bytes(9000)).status, 413)
 
     def test_another_kind_of_login_is_named_and_closed(self):
-        self.daemon.deploy("cert", with_login("CLIENT-CERT"))
+        self.daemon.deploy("cert", with_login("SPNEGO"))
         self.assertEqual(self.daemon.get("/cert/echo/staff").status, 403)
-        self.assertIn("CLIENT-CERT login in WEB-INF/web.xml is not supported", self.daemon.log())
+        self.assertIn("SPNEGO login in WEB-INF/web.xml is not supported", self.daemon.log())
         self.assertIn("<form-login-config>", self.daemon.admin("PUT", "/apps/digest", with_login("FORM")).text)
 
     def test_a_password_in_the_configuration_is_refused_and_not_repeated(self):

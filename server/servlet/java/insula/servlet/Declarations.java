@@ -200,6 +200,10 @@ final class Declarations {
     app.login = new DigestLogin(realm);
   }
 
+  void certificateLogin() {
+    app.login = new CertificateLogin();
+  }
+
   // --- What context.xml says ---
 
   /** Each attribute's name is followed by its value. */

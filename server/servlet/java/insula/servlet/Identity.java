@@ -39,7 +39,7 @@ final class Identity {
 
   boolean authenticate(HttpServletResponse response) throws IOException, ServletException {
     if (user == null && app.login == null) {
-      throw new ServletException("The app's descriptor has no <login-config> for BASIC, DIGEST or FORM");
+      throw new ServletException("The app's descriptor has no <login-config> for BASIC, DIGEST, FORM or CLIENT-CERT");
     }
     return user != null || app.login.authenticate(call, response);
   }

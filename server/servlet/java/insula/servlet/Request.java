@@ -7,6 +7,7 @@ import insula.servlet.http.HttpDate;
 import insula.servlet.http.Parameters;
 import insula.servlet.http.RequestFields;
 import insula.servlet.http.Syntax;
+import insula.servlet.http.TlsFacts;
 import insula.servlet.http.Urls;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.DispatcherType;
@@ -56,6 +57,7 @@ public final class Request implements HttpServletRequest {
   private SessionLink sessionLink;
   private List<Cookie> cookies;
   private String encoding;
+  private boolean isTlsDescribed;
 
   Request(Call call, String head, Route route, long contentLength) {
     this.call = call;
@@ -363,6 +365,7 @@ public final class Request implements HttpServletRequest {
 
   @Override
   public Enumeration<String> getAttributeNames() {
+    describeTls();
     Map<String, Object> all = new HashMap<>();
     synchronized (attributes()) {
       all.putAll(attributes);
@@ -388,8 +391,21 @@ public final class Request implements HttpServletRequest {
   }
 
   private Map<String, Object> holderOf(String name) {
+    if (isSecure() && name != null && name.startsWith(TlsFacts.ATTRIBUTE_PREFIX)) {
+      describeTls();
+    }
     Map<String, Object> ofDispatch = dispatch.attributes;
     return ofDispatch != null && ofDispatch.containsKey(name) ? ofDispatch : attributes;
+  }
+
+  private void describeTls() {
+    synchronized (attributes()) {
+      TlsFacts tls = isSecure() && !isTlsDescribed ? call.exchange.tls() : null;
+      isTlsDescribed = true;
+      if (tls != null) {
+        tls.describe(attributes);
+      }
+    }
   }
 
   // --- The connection ---

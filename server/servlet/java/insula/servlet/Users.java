@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import javax.security.auth.x500.X500Principal;
 
 /** The users that the configuration gives an app. */
 final class Users {
@@ -47,6 +48,7 @@ final class Users {
 
   private final Host host;
   private final Map<String, User> byName = new HashMap<>();
+  private final Map<X500Principal, User> bySubject = new HashMap<>();
   private final TreeSet<String> digestAlgorithms = new TreeSet<>();
   private String anyHash;
 
@@ -55,10 +57,27 @@ final class Users {
   }
 
   void add(String name, String hash, String digestHash, Set<String> roles) {
-    byName.put(name, new User(name, hash, digestHash, roles));
+    User user = new User(name, hash, digestHash, roles);
+    byName.put(name, user);
+    if (name.contains("=")) {
+      addSubject(name, user);
+    }
     anyHash = hash.isEmpty() ? anyHash : hash;
     if (!digestHash.isEmpty()) {
       digestAlgorithms.add(DigestLogin.algorithmOf(digestHash));
+    }
+  }
+
+  private void addSubject(String name, User user) {
+    try {
+      User same = bySubject.putIfAbsent(new X500Principal(name), user);
+      if (same != null) {
+        host.log(Host.Level.WARNING, "the users " + same.name + " and " + name + " are one subject; the first counts");
+      }
+    } catch (IllegalArgumentException malformed) {
+      if (user.hash.isEmpty() && user.digestHash.isEmpty()) {
+        host.log(Host.Level.WARNING, "the user " + name + " cannot log in: it has no hash, and is no subject's name");
+      }
     }
   }
 
@@ -73,6 +92,10 @@ final class Users {
 
   User named(String name) {
     return byName.get(name);
+  }
+
+  User withSubject(X500Principal subject) {
+    return bySubject.get(subject);
   }
 
   /** Null unless the password is that user's. Every refusal takes as long as a hash, so none tells who exists. */

@@ -6,6 +6,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.security.cert.X509Certificate;
 import java.util.Arrays;
 import java.util.Collections;
 
@@ -42,6 +43,9 @@ public class Echo extends HttpServlet {
     }
     for (String name : Collections.list(request.getAttributeNames())) {
       out.println(name.replace("jakarta.servlet.", "") + "=" + request.getAttribute(name));
+    }
+    if (request.getAttribute("jakarta.servlet.request.X509Certificate") instanceof X509Certificate[] chain) {
+      out.println("chain=" + Arrays.stream(chain).map(X509Certificate::getSubjectX500Principal).toList());
     }
     out.println("body=" + request.getReader().readLine());
   }

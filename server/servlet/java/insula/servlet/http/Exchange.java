@@ -65,6 +65,12 @@ public final class Exchange {
     return port(id, remote);
   }
 
+  /** Null unless the client itself, and not a trusted proxy, has connected with TLS. */
+  public TlsFacts tls() {
+    String text = tls(id);
+    return text == null ? null : TlsFacts.parse(text);
+  }
+
   public long connectionId() {
     return connectionId(id);
   }
@@ -144,6 +150,8 @@ public final class Exchange {
   private static native String ip(long id, boolean remote);
 
   private static native int port(long id, boolean remote);
+
+  private static native String tls(long id);
 
   private static native long connectionId(long id);
 
