@@ -60,8 +60,8 @@ class WebSocket(ExtrasTest):
         self.assertEqual(Client(self, "/chat/nowhere").status, 404)
 
     def test_the_app_may_configure_what_the_scan_has_found(self):
-        client = Client(self, "/chat/badge?a=b", KEY + "X-Badge: 7\r\n")
-        self.assertEqual(client.receive(), (TEXT, b"[7] ws://test:80/chat/badge?a=b"))
+        client = Client(self, "/chat/badge?a=b%26c", KEY + "X-Badge: 7\r\n")
+        self.assertEqual(client.receive(), (TEXT, b"[7] ws://test:80/chat/badge?a=b%26c"))
 
     def test_a_frame_that_cannot_be_is_refused_by_its_header(self):
         for header, code in ((b"\x82\xff" + (1 << 40).to_bytes(8, "big"), 1009), (b"\x82\xff" + b"\xff" * 8, 1009),
@@ -82,6 +82,28 @@ class WebSocket(ExtrasTest):
         client.send(CLOSE, (1000).to_bytes(2, "big"))
         self.assertEqual(client.close_code(), (CLOSE, 1000, b""))
         self.await_log("pieces closed with 1000")
+
+    def test_the_path_parameters_are_the_templates_alone(self):
+        self.assertEqual(Client(self, "/chat/streamed/x?a=1&b=2").receive(), (TEXT, b"{a=x} {a=[x], b=[2]}"))
+
+    def test_a_stream_handler_gets_each_message_once_and_whole(self):
+        client, chance = Client(self, "/chat/streamed/x"), random.Random(1)
+        client.receive()
+        messages = [(chance.choice([TEXT, BINARY]), [b"%d" % at * chance.randrange(3) for _ in range(chance.randint(1, 3))])
+                    for at in range(300)]
+        for kind, pieces in messages:
+            for at, piece in enumerate(pieces):
+                client.send(CONTINUATION if at else kind, piece, final=at == len(pieces) - 1)
+        for kind, pieces in messages:
+            self.assertEqual(client.receive(), (kind, b"".join(pieces)))
+
+    def test_a_message_that_fails_leaves_nothing_for_the_next(self):
+        client = Client(self, "/chat/picky")
+        for start in (b"!", b"a"):
+            client.send(TEXT, start, final=False)
+            client.send(CONTINUATION, b"b")
+        client.send(TEXT, b"end")
+        self.assertEqual(client.receive(), (TEXT, b"ab"))
 
     def test_bad_messages_end_the_connection_with_their_code(self):
         for kind, data, code in ((TEXT, b"\xff", 1007), (3, b"", 1002), (BINARY, bytes((1 << 20) + 1), 1009)):

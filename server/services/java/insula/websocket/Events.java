@@ -18,13 +18,16 @@ final class Events implements ApplicationEventListener, EndpointEventListener {
 
   @Override
   public MessageEventListener onSessionOpened(String id) {
-    return MessageEventListener.NO_OP;
+    Amendments amendments = served.get().amendments;
+    amendments.sessionMade();
+    return amendments;
   }
 
   @Override
   public void onError(String id, Throwable failure) {
     if (served.get() != null) {
       served.get().hasFailed = true;
+      served.get().amendments.afterFailure();
     }
   }
 

@@ -34,7 +34,9 @@ record Handshake(HttpServletRequest request, Map<String, String> pathParameters)
   boolean answer(WebSocketEngine endpoints, Container container, HttpServletResponse response)
       throws IOException, ServletException {
     TyrusUpgradeResponse answer = new TyrusUpgradeResponse();
-    UpgradeInfo upgrade = endpoints.upgrade(forTyrus(), answer);
+    RequestContext context = forTyrus();
+    Map<String, List<String>> unmatched = new HashMap<>(context.getParameterMap());
+    UpgradeInfo upgrade = endpoints.upgrade(context, answer);
     if (upgrade.getStatus() == UpgradeStatus.NOT_APPLICABLE) {
       return false;
     }
@@ -50,8 +52,19 @@ record Handshake(HttpServletRequest request, Map<String, String> pathParameters)
     }
     response.setStatus(answer.getStatus());
     HttpSession login = request.getUserPrincipal() == null ? null : request.getSession(false);
-    request.upgrade(Socket.class).prepare(upgrade, container, login);
+    request.upgrade(Socket.class).prepare(upgrade, allPathParameters(unmatched, context), container, login);
     return true;
+  }
+
+  /** Tyrus puts what a template has matched among the query's parameters, each in a new list. */
+  private Map<String, String> allPathParameters(Map<String, List<String>> unmatched, RequestContext matched) {
+    Map<String, String> all = new HashMap<>(pathParameters);
+    matched.getParameterMap().forEach((name, values) -> {
+      if (values != unmatched.get(name)) {
+        all.put(name, values.get(0));
+      }
+    });
+    return Collections.unmodifiableMap(all);
   }
 
   private RequestContext forTyrus() throws ServletException {

@@ -9,6 +9,7 @@ import jakarta.websocket.CloseReason;
 import jakarta.websocket.CloseReason.CloseCodes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Map;
 import org.glassfish.tyrus.spi.Connection;
 import org.glassfish.tyrus.spi.WebSocketEngine.UpgradeInfo;
 
@@ -28,11 +29,12 @@ public final class Socket implements HttpUpgradeHandler, ReadListener {
   private volatile Connection connection;
 
   /** {@code login} is the HTTP session through which the user has logged in, or null. */
-  void prepare(UpgradeInfo upgrade, Container container, HttpSession login) {
+  void prepare(UpgradeInfo upgrade, Map<String, String> pathParameters, Container container, HttpSession login) {
     this.upgrade = upgrade;
     this.container = container;
     this.login = login;
     supervisor = new Supervisor(container);
+    supervisor.amendments = new Amendments(upgrade, pathParameters);
     guard = new FrameGuard(supervisor);
   }
 
@@ -43,7 +45,7 @@ public final class Socket implements HttpUpgradeHandler, ReadListener {
       input = web.getInputStream();
       writer = new FrameWriter(web, container);
       connection = upgrade.createConnection(writer, reason -> {});
-      supervisor.attach(connection);
+      supervisor.attach(supervisor.amendments.session);
     } catch (IOException | ReflectiveOperationException failure) {
       throw new IllegalStateException("The WebSocket cannot be opened", failure);
     } finally {
@@ -70,6 +72,7 @@ public final class Socket implements HttpUpgradeHandler, ReadListener {
       }
       container.events.served.set(supervisor);
       try {
+        supervisor.amendments.beforeFrame();
         connection.getReadHandler().handle(ByteBuffer.wrap(buffer, 0, count));
       } finally {
         container.events.served.remove();

@@ -4,12 +4,9 @@ import jakarta.websocket.MessageHandler;
 import jakarta.websocket.Session;
 import java.io.InputStream;
 import java.io.Reader;
-import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Map;
-import org.glassfish.tyrus.spi.Connection;
 
 /**
  * Holds one connection to its endpoint's limits. Tyrus applies a session's only to messages in several frames, and
@@ -21,6 +18,8 @@ final class Supervisor {
 
   /** The endpoint has thrown. */
   boolean hasFailed;
+  /** Null for a connection that the app has opened as a client. */
+  Amendments amendments;
 
   private final Container container;
   private Session session;
@@ -29,10 +28,9 @@ final class Supervisor {
     this.container = container;
   }
 
-  /** After the endpoint has added its handlers. */
-  void attach(Connection connection) throws ReflectiveOperationException {
-    Object socket = field(connection, "socket");
-    session = (Session) ((Map<?, ?>) field(field(socket, "endpointWrapper"), "webSocketToSession")).get(socket);
+  /** After the endpoint has added its handlers. {@code opened} is null if Tyrus has made none. */
+  void attach(Session opened) throws ReflectiveOperationException {
+    session = opened;
     Class<?> annotated = Class.forName("org.glassfish.tyrus.core.BasicMessageHandler");
     for (MessageHandler handler : session == null ? List.<MessageHandler>of() : session.getMessageHandlers()) {
       if (annotated.isInstance(handler)) {
@@ -69,12 +67,6 @@ final class Supervisor {
 
   private int limitOf(int opcode) {
     return opcode == TEXT ? session.getMaxTextMessageBufferSize() : session.getMaxBinaryMessageBufferSize();
-  }
-
-  private static Object field(Object owner, String name) throws ReflectiveOperationException {
-    Field field = owner.getClass().getDeclaredField(name);
-    field.setAccessible(true);
-    return field.get(owner);
   }
 
   private static Object ask(Class<?> type, String getter, Object owner) throws ReflectiveOperationException {
