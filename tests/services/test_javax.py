@@ -9,7 +9,31 @@ from harness import BUILD
 
 # It cannot be built with the rest, as it calls what today's API lacks.
 OLD_API = {"HttpSession": """package jakarta.servlet.http;
-    public interface HttpSession { void putValue(String name, Object value); Object getValue(String name); }"""}
+    public interface HttpSession { void putValue(String name, Object value); Object getValue(String name); }""",
+           "HttpServletResponseWrapper": """package jakarta.servlet.http;
+    public class HttpServletResponseWrapper {
+      public HttpServletResponseWrapper(HttpServletResponse inner) {}
+      public String encodeUrl(String url) { return null; }
+      public String encodeRedirectUrl(String url) { return null; }
+      public void setStatus(int status, String reason) {}
+    }"""}
+OWN_TYPES = """import jakarta.servlet.http.*;
+    @jakarta.servlet.annotation.WebServlet("/own") public class Own extends HttpServlet {
+      static class Base extends HttpServletResponseWrapper {
+        Base(HttpServletResponse inner) { super(inner); }
+        public String encodeURL(String url) { return encodeUrl(url); }
+        public String encodeUrl(String url) { return "<" + super.encodeUrl(url) + ">"; }
+      }
+      static class Leaf extends Base {
+        Leaf(HttpServletResponse inner) { super(inner); }
+        public void setStatus(int status) { super.setStatus(status, "why"); }
+      }
+      protected void doGet(HttpServletRequest request, HttpServletResponse response) throws java.io.IOException {
+        Leaf leaf = new Leaf(response);
+        leaf.setStatus(202);
+        response.getWriter().print(leaf.encodeURL("a") + leaf.encodeRedirectUrl("b"));
+      }
+    }"""
 OLD_SERVLET = """import jakarta.servlet.http.*;
     @jakarta.servlet.annotation.WebServlet("") public class Old extends HttpServlet implements jakarta.servlet.SingleThreadModel {
       int inside;
@@ -60,7 +84,7 @@ class Javax(ExtrasTest):
 
     def test_what_servlet_6_has_removed_still_works(self):
         daemon = self.start_daemon()
-        for name, source in {**OLD_API, "Old": OLD_SERVLET}.items():
+        for name, source in {**OLD_API, "Old": OLD_SERVLET, "Own": OWN_TYPES}.items():
             (daemon.home / f"{name}.java").write_text(source)
         javac = re.findall(r"INSULA_JAVA_HOME:PATH=(.*)", (BUILD / "CMakeCache.txt").read_text())[0] + "/bin/javac"
         api = BUILD / "lib/insula"
@@ -73,6 +97,11 @@ class Javax(ExtrasTest):
             with ThreadPoolExecutor(4) as clients:
                 self.assertEqual({reply.text for reply in clients.map(daemon.get, ["/old/?a=%E9&a=2"] * 8)}, {"1 kept é,2"})
         self.assertEqual(daemon.get("/old/page.jsp").text, "atrue session.getValue()")
+
+        daemon.deploy("own", pack({f"WEB-INF/classes/{file.name}": for_javax(file.read_bytes())
+                                   for file in daemon.home.glob("out/Own*.class")}))
+        reply = daemon.get("/own/own")
+        self.assertEqual((reply.status, reply.text), (202, "<a>b"))
 
     def test_a_redeploy_keeps_what_was_made_of_the_libraries(self):
         daemon = self.start_daemon(apps={"restarted": {"redeploy": {"strategy": "restart"}}})

@@ -10,13 +10,17 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.bcel.Const;
 import org.apache.bcel.classfile.ClassParser;
 import org.apache.bcel.classfile.Code;
@@ -27,10 +31,10 @@ import org.apache.bcel.classfile.JavaClass;
 import org.apache.bcel.generic.ConstantPoolGen;
 import org.apache.bcel.generic.InstructionList;
 
-/** Turns each call of a method that the API has lost into a call of its namesake in Removed. */
+/** Turns each call of a method that the API has lost into a call of its namesake in Removed or Inherited. */
 final class Redirection {
-  private static final Map<String, Method> BY_NAME =
-      Arrays.stream(Removed.class.getDeclaredMethods()).collect(Collectors.toMap(Method::getName, each -> each));
+  private static final Map<String, Method> BY_NAME = methodsOf(Removed.class);
+  private static final Map<String, Method> INHERITED_BY_NAME = methodsOf(Inherited.class);
   private static final Map<String, Class<?>> IMPLICIT_OBJECTS = Map.of("request", HttpServletRequest.class, "response",
       HttpServletResponse.class, "session", HttpSession.class, "application", ServletContext.class);
   private static final Pattern SCRIPTLET = Pattern.compile("(?s)<%.*?%>");
@@ -54,54 +58,85 @@ final class Redirection {
 
   /** A call keeps its length and its effect on the stack, so the offsets and stack maps of the code stay true. */
   static byte[] inClass(byte[] bytes) throws IOException {
-    String text = new String(bytes, ISO_8859_1);
-    if (!text.contains("jakarta/servlet/") || BY_NAME.keySet().stream().noneMatch(text::contains)) {
+    if (!new String(bytes, ISO_8859_1).contains("jakarta/servlet/")) {
       return bytes;
     }
     JavaClass type = new ClassParser(new ByteArrayInputStream(bytes), "").parse();
     ConstantPoolGen pool = new ConstantPoolGen(type.getConstantPool());
-    Map<Integer, Integer> redirects = new HashMap<>();
-    for (int index = 1; index < type.getConstantPool().getLength(); index++) {
-      Method target =
-          pool.getConstant(index) instanceof ConstantCP member ? targetOf(member, type.getConstantPool()) : null;
-      if (target != null) {
-        redirects.put(
-            index, pool.addMethodref(Removed.class.getName(), target.getName(), typeOf(target).descriptorString()));
-      }
-    }
-    if (redirects.isEmpty()) {
+    Map<Integer, Integer> redirects = redirectsTo(BY_NAME, type.getConstantPool(), pool);
+    Map<Integer, Integer> onSuper = redirectsTo(INHERITED_BY_NAME, type.getConstantPool(), pool);
+    boolean inherits = addInherited(type, pool);
+    if (redirects.isEmpty() && !inherits) {
       return bytes;
     }
     Arrays.stream(type.getMethods())
-        .filter(each -> each.getCode() != null)
-        .forEach(each -> patch(each.getCode(), redirects));
+        .filter(each -> each.getCode() != null && !redirects.isEmpty())
+        .forEach(each -> patch(each.getCode(), redirects, onSuper));
     type.setConstantPool(pool.getFinalConstantPool());
     return type.getBytes();
   }
 
-  private static Method targetOf(ConstantCP member, ConstantPool pool) {
+  /**
+   * A file is converted by itself, so only the type that names the API is known to build on it. Others inherit from
+   * that.
+   */
+  private static boolean addInherited(JavaClass type, ConstantPoolGen pool) {
+    List<String> supertypes = new ArrayList<>(List.of(type.getInterfaceNames()));
+    supertypes.add(type.getSuperclassName());
+    int[] added = Arrays.stream(Inherited.class.getDeclaredClasses())
+                      .filter(each -> supertypes.stream().anyMatch(name -> isApi(name, each.getInterfaces()[0])))
+                      .map(Class::getName)
+                      .sorted()
+                      .mapToInt(pool::addClass)
+                      .toArray();
+    type.setInterfaces(IntStream.concat(IntStream.of(type.getInterfaceIndices()), IntStream.of(added)).toArray());
+    return added.length > 0;
+  }
+
+  /** The new index of each method in the pool that has a namesake among {@code targets}. */
+  private static Map<Integer, Integer> redirectsTo(
+      Map<String, Method> targets, ConstantPool old, ConstantPoolGen pool) {
+    Map<Integer, Integer> redirects = new HashMap<>();
+    for (int index = 1; index < old.getLength(); index++) {
+      Method target = pool.getConstant(index) instanceof ConstantCP member ? targetOf(member, old, targets) : null;
+      if (target != null) {
+        redirects.put(index,
+            pool.addMethodref(
+                target.getDeclaringClass().getName(), target.getName(), typeOf(target).descriptorString()));
+      }
+    }
+    return redirects;
+  }
+
+  private static Method targetOf(ConstantCP member, ConstantPool pool, Map<String, Method> targets) {
     if (member.getTag() != Const.CONSTANT_Methodref && member.getTag() != Const.CONSTANT_InterfaceMethodref) {
       return null;
     }
     ConstantNameAndType called = pool.getConstant(member.getNameAndTypeIndex(), ConstantNameAndType.class);
-    Method target = BY_NAME.get(called.getName(pool));
+    Method target = targets.get(called.getName(pool));
+    boolean matches = target != null
+        && typeOf(target).dropParameterTypes(0, 1).descriptorString().equals(called.getSignature(pool))
+        && isApi(member.getClass(pool), target.getParameterTypes()[0]);
+    return matches ? target : null;
+  }
+
+  private static boolean isApi(String name, Class<?> kind) {
     try {
-      boolean matches = target != null && member.getClass(pool).startsWith("jakarta.servlet.")
-          && typeOf(target).dropParameterTypes(0, 1).descriptorString().equals(called.getSignature(pool))
-          && target.getParameterTypes()[0].isAssignableFrom(Class.forName(member.getClass(pool)));
-      return matches ? target : null;
+      return name.startsWith("jakarta.servlet.") && kind.isAssignableFrom(Class.forName(name));
     } catch (ClassNotFoundException ofSomeLibrary) {
-      return null;
+      return false;
     }
   }
 
-  /** A call on super stays: it is in an override that nothing calls any more. */
-  private static void patch(Code code, Map<Integer, Integer> redirects) {
+  private static void patch(Code code, Map<Integer, Integer> redirects, Map<Integer, Integer> onSuper) {
     ByteBuffer bytes = ByteBuffer.wrap(code.getCode());
     for (int at : new InstructionList(code.getCode()).getInstructionPositions()) {
       int opcode = bytes.get(at) & 0xFF;
-      boolean isCall = opcode == Const.INVOKEINTERFACE || opcode == Const.INVOKEVIRTUAL;
-      Integer redirect = isCall ? redirects.get((int) bytes.getChar(at + 1)) : null;
+      Integer redirect = switch (opcode) {
+        case Const.INVOKEINTERFACE, Const.INVOKEVIRTUAL -> redirects.get((int) bytes.getChar(at + 1));
+        case Const.INVOKESPECIAL -> onSuper.get((int) bytes.getChar(at + 1));
+        default -> null;
+      };
       if (redirect != null) {
         bytes.put(at, (byte) Const.INVOKESTATIC).putChar(at + 1, (char) redirect.intValue());
         if (opcode == Const.INVOKEINTERFACE) {
@@ -109,6 +144,12 @@ final class Redirection {
         }
       }
     }
+  }
+
+  private static Map<String, Method> methodsOf(Class<?> type) {
+    return Arrays.stream(type.getDeclaredMethods())
+        .filter(each -> Modifier.isPublic(each.getModifiers()))
+        .collect(Collectors.toMap(Method::getName, each -> each));
   }
 
   private static MethodType typeOf(Method method) {
