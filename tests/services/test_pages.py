@@ -40,3 +40,22 @@ class Pages(ExtrasTest):
     def test_the_listener_of_a_tag_library_runs_at_the_start(self):
         self.daemon.deploy("eager", war("<listener><listener-class>extras.Ear</listener-class></listener>"))
         self.await_log("the tag library's listener ran")
+
+    def test_older_pages_may_say_whether_they_are_thread_safe(self):
+        page = '<%@ page language="java"\n isThreadSafe="{}" %><%= Thread.holdsLock(this) %> isThreadSafe="true"'
+        self.daemon.deploy("older", extras_war({"a/safe.jsp": page.format("true"), "WEB-INF/lib/a.jar": pack(
+            {"META-INF/resources/serial.jsp": page.format("false")})}))
+        self.assertEqual([self.daemon.get(f"/older/{name}.jsp").text for name in ("a/safe", "serial")],
+                         ['false isThreadSafe="true"', 'true isThreadSafe="true"'])
+
+    def test_the_tag_libraries_entities_stay_within_their_bundle(self):
+        def library(folder, name):
+            return {f"{folder}/x.tld": f"<!DOCTYPE taglib [<!ENTITY uri SYSTEM '{name}'>]>"
+                    + TAG_LIBRARY.format("").replace("urn:extras", "&uri;"), f"{folder}/parts/uri.txt": "urn:extras"}
+
+        outside = self.daemon.home / "uri.txt"
+        outside.write_text("urn:extras")
+        for name, status in (("parts/uri.txt", 200), (outside.as_uri(), 500), ("../" * 20 + str(outside)[1:], 500)):
+            for files in (library("WEB-INF", name), {"WEB-INF/lib/tags.jar": pack(library("META-INF", name))}):
+                self.daemon.deploy("entities", extras_war(files))
+                self.assertEqual(self.daemon.get("/entities/").status, status, (name, list(files)))

@@ -2,6 +2,7 @@ package insula.jsp;
 
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletException;
+import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import org.apache.jasper.compiler.TldCache;
@@ -29,6 +30,14 @@ public final class Pages extends JasperInitializer {
       if (TldCache.getInstance(context) == null) {
         new Pages(false).onStartup(null, context);
       }
+      if (context.getAttribute(OlderPages.class.getName()) == null) {
+        try {
+          OlderPages.updateUnder("/", context);
+        } catch (IOException failure) {
+          throw new ServletException("The app's pages cannot be prepared", failure);
+        }
+        context.setAttribute(OlderPages.class.getName(), true);
+      }
     }
   }
 
@@ -42,11 +51,13 @@ public final class Pages extends JasperInitializer {
   protected TldScanner newTldScanner(
       ServletContext context, boolean namespaceAware, boolean validate, boolean blockExternal) {
     context.setAttribute(JarScanner.class.getName(), new TagLibraryJars());
-    return new TldScanner(context, namespaceAware, validate, blockExternal) {
+    TldScanner scanner = new TldScanner(context, namespaceAware, validate, true) {
       @Override
       public List<String> getListeners() {
         return addsListeners ? super.getListeners() : List.of();
       }
     };
+    new BundleEntities(context).serve(scanner);
+    return scanner;
   }
 }
