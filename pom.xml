@@ -72,6 +72,12 @@
       <artifactId>jakartaee-migration</artifactId>
       <version>1.0.9</version>
     </dependency>
+    <!-- Only compiled and tested against: an app that sends mail brings its own. -->
+    <dependency>
+      <groupId>org.eclipse.angus</groupId>
+      <artifactId>jakarta.mail</artifactId>
+      <version>2.0.4</version>
+    </dependency>
     <!-- Only the example bundles this one. -->
     <dependency>
       <groupId>org.commonmark</groupId>

@@ -7,6 +7,7 @@ find_package(spdlog REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto SSL)
 find_package(ZLIB REQUIRED)
 find_package(pugixml REQUIRED)
+find_package(EXPAT 2.4 REQUIRED)
 
 # libzip's CMake package insists on command-line tools that its development package does not bring.
 find_library(LIBZIP_LIBRARY zip REQUIRED)

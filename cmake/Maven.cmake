@@ -10,6 +10,7 @@
 set(INSULA_JAR_FOLDER ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/insula)
 set(fetched ${CMAKE_BINARY_DIR}/maven)
 set(INSULA_EXAMPLE_JARS ${fetched}/commonmark.jar)
+set(INSULA_MAIL_JAR ${fetched}/jakarta.mail.jar)
 
 # Has those artifacts of pom.xml copied to <folder>, and sets <variable> to the copies.
 macro(ship_jars variable folder)
@@ -33,13 +34,13 @@ ship_jars(INSULA_MIGRATION_JARS migration jakartaee-migration bcel commons-codec
   commons-lang3)
 
 find_program(MAVEN mvn REQUIRED)
-add_custom_command(OUTPUT ${shipped} ${INSULA_EXAMPLE_JARS}
+add_custom_command(OUTPUT ${shipped} ${INSULA_EXAMPLE_JARS} ${INSULA_MAIL_JAR}
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${fetched}
   COMMAND ${CMAKE_COMMAND} -E env JAVA_HOME=${INSULA_JAVA_HOME}
           ${MAVEN} --batch-mode --quiet --strict-checksums --file ${PROJECT_SOURCE_DIR}/pom.xml
           dependency:copy-dependencies -DoutputDirectory=${fetched}
   ${shipping}
-  COMMAND ${CMAKE_COMMAND} -E touch_nocreate ${INSULA_EXAMPLE_JARS}
+  COMMAND ${CMAKE_COMMAND} -E touch_nocreate ${INSULA_EXAMPLE_JARS} ${INSULA_MAIL_JAR}
   DEPENDS ${PROJECT_SOURCE_DIR}/pom.xml
   COMMENT "Fetching the libraries of pom.xml"
   VERBATIM)

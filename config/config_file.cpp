@@ -150,6 +150,7 @@ class Schema {
         {"redeploy", [&](Value v) { read_redeploy(v, s.redeploy); }},
         {"workers", [&](Value v) { read_workers(v, s.workers); }},
         {"default_encoding", [&](Value v) { s.default_encoding = v.choice<DefaultEncoding>({"utf-8", "none"}); }},
+        {"servlet_failure", [&](Value v) { s.servlet_failure = v.choice<ServletFailure>({"refuse", "tolerate"}); }},
         {"redirects", [&](Value v) { s.redirects = v.choice<Redirects>({"relative", "absolute"}); }},
         {"users", [&](Value v) { read_users(v, s.users); }},
         {"sessions", [&](Value v) { read_sessions(v, s.sessions); }},

@@ -65,6 +65,7 @@ app_defaults:                 # the same keys as an entry under apps
     idle_time: 30s            # after which an idle worker leaves
   default_encoding: utf-8     # or none, which means ISO-8859-1, as on Tomcat 9
   redirects: relative         # or absolute: sendRedirect adds the scheme and the host
+  # servlet_failure: refuse   # or tolerate: serve the rest when a load-on-startup servlet fails, as Tomcat does
   forms:
     max_size: 2m              # of a URL-encoded form, or of the text fields of a multipart one
     max_parameters: 10000

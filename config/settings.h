@@ -40,6 +40,9 @@ enum class Collector { serial, parallel, cms, g1 };
 enum class Delegation { child_first, parent_first };
 enum class DefaultEncoding { utf_8, none };
 enum class Redirects { relative, absolute };
+
+// What becomes of a version when one of its load-on-startup servlets fails to start.
+enum class ServletFailure { refuse, tolerate };
 enum class RedeployStrategy { overlap, restart };
 
 struct AppLimits {
@@ -112,6 +115,7 @@ struct AppSettings {
   FormLimits forms;
   DefaultEncoding default_encoding = DefaultEncoding::utf_8;
   Redirects redirects = Redirects::relative;
+  std::optional<ServletFailure> servlet_failure;  // unset: as the bundle says
   Duration start_time = std::chrono::minutes{10};
   bool operator==(const AppSettings&) const = default;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/url/pct_string_view.hpp>
 
 #include "deploy/deploy_error.h"
 
@@ -75,6 +76,16 @@ void merge_mappings(std::vector<T>& into, const std::vector<T>& lower) {
 
 [[noreturn]] void reject_mapping(const std::string& origin, const std::string& cause, std::string remedy) {
   throw DeployError(DeployError::Kind::bad_bundle, fmt::format("{}: {}", origin, cause), std::move(remedy));
+}
+
+// Patterns are held against decoded paths, and Tomcat lets them be written with escapes.
+void decode_patterns(Descriptor& merged) {
+  const auto decode = [](std::string& pattern) {
+    if (const auto encoded = boost::urls::make_pct_string_view(pattern)) pattern = encoded->decode();
+  };
+  for (ServletMapping& each : merged.servlet_mappings) decode(each.pattern);
+  for (FilterMapping& each : merged.filter_mappings) std::ranges::for_each(each.patterns, decode);
+  for (Constraint& each : merged.constraints) decode(each.pattern);
 }
 
 void check_pattern(const std::string& origin, const std::string& pattern) {
@@ -171,6 +182,7 @@ void settle(Descriptor& merged) {
     return servlet != nullptr && servlet->enabled == false;
   });
   std::erase_if(merged.servlets, [](const Servlet& servlet) { return servlet.enabled == false; });
+  decode_patterns(merged);
   check_servlet_mappings(merged);
   check_filter_mappings(merged);
   for (const Constraint& each : merged.constraints) check_pattern("a security constraint", each.pattern);

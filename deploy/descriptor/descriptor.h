@@ -143,6 +143,8 @@ struct Descriptor {
   std::string same_site;                // for every cookie that does not say
   bool parses_any_multipart = false;
   bool redirects_are_absolute = false;
+  bool starts_without_failed_servlets = false;
+  bool rewrites = false;  // by WEB-INF/rewrite.config
 
   // What it asks for that Insula does not do: "<ejb-ref> in WEB-INF/web.xml has no effect: ...".
   std::set<std::string> warnings;
@@ -157,7 +159,8 @@ void merge_fragment(Descriptor& into, const Descriptor& later);
 // The operator's values win. Those for a servlet that is not declared are named in a warning.
 void override_parameters(Descriptor& app, const TextMap& of_context, const std::map<std::string, TextMap>& by_servlet);
 
-// Throws DeployError if a mapping is malformed, names nothing or contradicts another. Drops disabled servlets.
+// Throws DeployError if a mapping is malformed, names nothing or contradicts another. Drops disabled servlets,
+// and decodes the patterns.
 void settle(Descriptor& merged);
 
 }  // namespace insula::descriptor

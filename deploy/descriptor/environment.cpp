@@ -50,7 +50,9 @@ class ContextReader {
       app_.redirects_are_absolute = is_false(value);
     } else if (name == "allowCasualMultipartParsing") {
       app_.parses_any_multipart = boost::iequals(value, "true");
-    } else if (name != "cookies") {
+    } else if (name == "failCtxIfServletStartFails") {
+      app_.starts_without_failed_servlets = is_false(value);
+    } else if (name != "cookies" && name != "xmlBlockExternal") {
       ignored_.push_back(name);
     }
   }
@@ -77,6 +79,8 @@ class ContextReader {
       }
     } else if (kind == "Valve" && is_address_valve(element.attribute("className"))) {
       for (auto& [name, value] : app_.address_valves.emplace_back(element.attributes())) value = element.fill_in(value);
+    } else if (kind == "Valve" && element.attribute("className") == "org.apache.catalina.valves.rewrite.RewriteValve") {
+      app_.rewrites = !is_false(element.attribute("enabled"));
     } else {
       const std::string_view type = element.attribute("className");
       ignored_.push_back(fmt::format("<{}{}{}>", kind, type.empty() ? "" : " ", type));
@@ -101,12 +105,14 @@ class ContextReader {
   Names ignored_;
 };
 
-// A reference that gives no more than a type waits for somebody to say what it refers to.
-bool is_bare_reference(const TextMap& entry) { return entry.size() == entry.count("type"); }
+// A reference that gives no more than a type waits for somebody to say what it refers to. Mail has defaults.
+bool is_bare_reference(const TextMap& entry) {
+  return entry.size() == entry.count("type") && entry != TextMap{{"type", "jakarta.mail.Session"}};
+}
 
 }  // namespace
 
-JndiEntries read_environment(std::string_view context_xml, const JndiEntries& configured, const TextMap& properties,
+JndiEntries read_environment(const loaders::Source& bundle, const JndiEntries& configured, const TextMap& properties,
                              Descriptor& app) {
   JndiEntries entries;
   for (const EnvEntry& each : app.environment) {
@@ -115,7 +121,10 @@ JndiEntries read_environment(std::string_view context_xml, const JndiEntries& co
     if (each.value) entry["value"] = *each.value;
     if (!each.lookup_name.empty()) entry["lookupName"] = each.lookup_name;
   }
-  if (!context_xml.empty()) ContextReader(entries, app).read(XmlFile(context_xml, "META-INF/context.xml", properties));
+  const XmlHome home{&bundle, "META-INF/context.xml"};
+  if (const std::string text = bundle.read(home.entry).value_or(""); !text.empty()) {
+    ContextReader(entries, app).read(XmlFile(text, home.entry, properties, home));
+  }
   for (const auto& [name, attributes] : configured) {
     TextMap& entry = entries[relative_name(name)];
     entry.erase("lookupName");

@@ -49,14 +49,12 @@ class ModuleAssembler {
       surroundings_.convert_from_javax();
       take_stock();
     }
-    if (const auto text = contents_.root->read("WEB-INF/web.xml")) {
-      module_.descriptor = parse_web_xml(*text, "WEB-INF/web.xml", XmlKind::web_app, surroundings_.properties);
-    }
-
+    module_.descriptor = read_web_app("WEB-INF/web.xml");
     merge_declarations();
+    merge(module_.descriptor, read_web_app("WEB-INF/tomcat-web.xml"));
     settle(module_.descriptor);
-    module_.environment = read_environment(contents_.root->read("META-INF/context.xml").value_or(""),
-                                           surroundings_.jndi, surroundings_.properties, module_.descriptor);
+    module_.environment =
+        read_environment(*contents_.root, surroundings_.jndi, surroundings_.properties, module_.descriptor);
     InflationBudget unlimited(std::numeric_limits<std::uint64_t>::max());
     const Surveys shared = survey(surroundings_.shared, unlimited);
     find_initializers(shared);
@@ -86,6 +84,12 @@ class ModuleAssembler {
     contents_ = {root, root->names(), survey(module_.class_path, budget)};
   }
 
+  Descriptor read_web_app(const std::string& entry) const {
+    const auto text = contents_.root->read(entry);
+    if (!text) return {};
+    return parse_web_xml(*text, entry, XmlKind::web_app, surroundings_.properties, {contents_.root.get(), entry});
+  }
+
   // In falling precedence: web.xml, the annotations of WEB-INF/classes, then each jar's fragment and annotations.
   void merge_declarations() {
     Descriptor& merged = module_.descriptor;
@@ -94,7 +98,8 @@ class ModuleAssembler {
     for (const auto& jar : all_jars) {
       const auto text = budget_.read(*jar, "META-INF/web-fragment.xml");
       const std::string origin = "META-INF/web-fragment.xml in " + jar->label();
-      fragments.push_back(text ? parse_web_xml(*text, origin, XmlKind::web_fragment, surroundings_.properties)
+      fragments.push_back(text ? parse_web_xml(*text, origin, XmlKind::web_fragment, surroundings_.properties,
+                                               {jar.get(), "META-INF/web-fragment.xml"})
                                : Descriptor{});
     }
 
@@ -128,7 +133,8 @@ class ModuleAssembler {
   Descriptor own_fragment() const {
     const auto text = contents_.root->read("WEB-INF/web-fragment.xml");
     if (!text || contents_.root->read("WEB-INF/classes/META-INF/web-fragment.xml") != text) return {};
-    return parse_web_xml(*text, "META-INF/web-fragment.xml", XmlKind::web_fragment, surroundings_.properties);
+    return parse_web_xml(*text, "META-INF/web-fragment.xml", XmlKind::web_fragment, surroundings_.properties,
+                         {&source(classes), "META-INF/web-fragment.xml"});
   }
 
   void find_initializers(const Surveys& shared) {

@@ -11,8 +11,16 @@
 namespace insula::descriptor {
 namespace {
 
+bool is_blank(const XmlElement& element) {
+  return std::ranges::all_of(element.children(), [](const XmlElement& each) { return each.text().empty(); });
+}
+
+// Of two with one name, Tomcat takes the first <init-param> but the last <context-param>.
 void read_parameter(const XmlElement& element, TextMap& into) {
-  into.emplace(element.required("param-name"), element.text_of("param-value").value_or(""));
+  if (is_blank(element)) return;
+  const std::string name = element.required("param-name");
+  if (element.name() == "context-param") into.erase(name);
+  into.emplace(name, element.text_of("param-value").value_or(""));
 }
 
 // `kind` is "servlet" or "filter", and begins the names of the children.
@@ -214,8 +222,9 @@ void warn_of(const XmlElement& element, Descriptor& into, std::string_view why) 
 // As editors insert them.
 bool is_unfilled_template(const XmlElement& element) {
   const std::string_view name = element.name();
-  return (name == "context-param" || name == "listener" || name == "security-role" || name == "mime-mapping") &&
-         std::ranges::all_of(element.children(), [](const XmlElement& each) { return each.text().empty(); });
+  return (name == "context-param" || name == "listener" || name == "security-role" || name == "mime-mapping" ||
+          name == "error-page") &&
+         is_blank(element);
 }
 
 using ElementReader = void (*)(const XmlElement&, Descriptor&);
@@ -285,8 +294,9 @@ void apply_doctype(std::string_view doctype, Descriptor& into) {
 
 }  // namespace
 
-Descriptor parse_web_xml(std::string_view text, const std::string& origin, XmlKind kind, const TextMap& properties) {
-  const XmlFile file(text, origin, properties);
+Descriptor parse_web_xml(std::string_view text, const std::string& origin, XmlKind kind, const TextMap& properties,
+                         const XmlHome& home) {
+  const XmlFile file(text, origin, properties, home);
   const XmlElement root = file.root();
   const std::string_view expected = kind == XmlKind::web_app ? "web-app" : "web-fragment";
   if (kind == XmlKind::web_fragment && root.name() == "web-app") {  // a library's mistake, which its users cannot mend

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "deploy/descriptor/descriptor.h"
+#include "deploy/descriptor/xml_entities.h"
 
 namespace insula::descriptor {
 
@@ -11,7 +12,7 @@ enum class XmlKind { web_app, web_fragment };
 
 // Reads a descriptor of any version, filling in the app's system `properties`. Throws DeployError, naming `origin` and
 // the line.
-Descriptor parse_web_xml(std::string_view text, const std::string& origin, XmlKind kind,
-                         const TextMap& properties = {});
+Descriptor parse_web_xml(std::string_view text, const std::string& origin, XmlKind kind, const TextMap& properties = {},
+                         const XmlHome& home = {});
 
 }  // namespace insula::descriptor

@@ -50,21 +50,25 @@ std::string XmlFile::decode(std::string_view bytes) {
   return text;
 }
 
-XmlFile::XmlFile(std::string_view bytes, std::string origin, const TextMap& properties)
+XmlFile::XmlFile(std::string_view bytes, std::string origin, const TextMap& properties, const XmlHome& home)
     : origin_(std::move(origin)), properties_(properties) {
   const std::string text = decode(bytes);
+  load(text);
+  for (const pugi::xml_node node : document_.children()) {
+    if (node.type() == pugi::node_doctype) doctype_ = node.value();
+  }
+  if (doctype_.find("<!ENTITY") == std::string::npos) return;
+
+  ExpandedXml expanded = expand_entities(text, home);
+  line_starts_ = std::move(expanded.line_starts);
+  if (!expanded.fault.empty()) reject(std::ssize(expanded.text), expanded.fault);
+  load(expanded.text);
+}
+
+void XmlFile::load(std::string_view text) {
   const pugi::xml_parse_result result =
       document_.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_doctype, pugi::encoding_utf8);
   if (!result) reject(result.offset, fmt::format("the XML is not well-formed: {}", result.description()));
-
-  // Ignoring an entity could drop a part of the descriptor, a security constraint among them.
-  for (const pugi::xml_node node : document_.children()) {
-    if (node.type() != pugi::node_doctype) continue;
-    doctype_ = node.value();
-    if (doctype_.find("<!ENTITY") != std::string::npos) {
-      reject(node.offset_debug(), "XML entity declarations are not supported");
-    }
-  }
 }
 
 std::string XmlFile::place(std::ptrdiff_t offset) const {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "deploy/descriptor/descriptor.h"
+#include "deploy/descriptor/xml_entities.h"
 
 namespace insula::descriptor {
 
@@ -56,7 +57,7 @@ class XmlElement {
 class XmlFile {
  public:
   // Throws DeployError unless `bytes` are well-formed, in the encoding that they name. `properties` outlive it.
-  XmlFile(std::string_view bytes, std::string origin, const TextMap& properties);
+  XmlFile(std::string_view bytes, std::string origin, const TextMap& properties, const XmlHome& home);
 
   XmlElement root() const { return {*this, document_.document_element()}; }
   const std::string& doctype() const { return doctype_; }  // empty if it has none
@@ -66,6 +67,7 @@ class XmlFile {
   [[noreturn]] void reject(std::ptrdiff_t offset, const std::string& cause) const;
 
  private:
+  void load(std::string_view text);
   std::string decode(std::string_view bytes);  // to UTF-8, noting where its lines start
 
   std::string origin_;

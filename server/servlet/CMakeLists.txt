@@ -1,4 +1,4 @@
-insula_jar(engine java USES loaders services LIBRARIES ${INSULA_SERVICE_JARS} ${INSULA_POOL_JARS})
+insula_jar(engine java USES loaders services LIBRARIES ${INSULA_SERVICE_JARS} ${INSULA_POOL_JARS} ${INSULA_MAIL_JAR})
 add_dependencies(insula_server insula_engine_jar)
 
 find_library(HIREDIS_LIBRARY hiredis REQUIRED)

@@ -94,6 +94,8 @@ void declare_resources(const Declarer& say, const JndiEntries& environment) {
 void declare_context_xml(const Declarer& say, const Descriptor& app) {
   for (const descriptor::TextMap& each : app.address_valves) say("addressValve", pairs_of(each));
   if (!app.same_site.empty()) say("sameSite", app.same_site);
+  if (app.starts_without_failed_servlets) say("tolerateFailedServlets", true);
+  if (app.rewrites) say("rewrite");
   if (app.parses_any_multipart) say("parseAnyMultipart");
   if (app.redirects_are_absolute) say("absoluteRedirects");
 }
@@ -150,6 +152,7 @@ void configure(JNIEnv* env, jobject declarations, const AppVersion& version) {
       capped(settings.forms.max_parts), capped(settings.sessions.max));
   if (settings.default_encoding == DefaultEncoding::none) say("noDefaultEncoding");
   if (settings.redirects == Redirects::absolute) say("absoluteRedirects");
+  if (settings.servlet_failure) say("tolerateFailedServlets", settings.servlet_failure == ServletFailure::tolerate);
   for (const auto& [name, user] : settings.users) say("user", name, user.password_hash, user.digest_hash, user.roles);
   if (settings.sessions.redis) {
     say("redisSessions", redis_handle(*settings.sessions.redis));

@@ -89,9 +89,19 @@ TEST(WebXml, NamesTheLineAndTheCauseOfAFault) {
   }
 }
 
-TEST(WebXml, RefusesEntitiesRatherThanDropWhatTheyHold) {
-  const char* text = "<!DOCTYPE web-app [<!ENTITY rules SYSTEM 'rules.xml'>]><web-app>&rules;</web-app>";
-  EXPECT_THAT([&] { parse_web_xml(text, "web.xml", XmlKind::web_app); }, is_refused(bad_bundle, "entity"));
+TEST(WebXml, TakesTomcatsReadingOfSlipsAndEscapes) {
+  const auto parameter = [](const std::string& kind, const std::string& value) {
+    return "<" + kind + "><param-name>a</param-name><param-value>" + value + "</param-value></" + kind + ">";
+  };
+  Descriptor app = web_app(parameter("context-param", "1") + parameter("context-param", "2") +
+                           "<filter><filter-name>f</filter-name><init-param><param-name/></init-param>" +
+                           parameter("init-param", "1") + parameter("init-param", "2") +
+                           "</filter><error-page/><filter-mapping><filter-name>f</filter-name>"
+                           "<url-pattern>/a%20b+</url-pattern><url-pattern>/5%</url-pattern></filter-mapping>");
+  settle(app);
+  EXPECT_THAT(app.context_parameters, ElementsAre(Pair("a", "2")));
+  EXPECT_THAT(app.filters.at(0).parameters, ElementsAre(Pair("a", "1")));
+  EXPECT_THAT(app.filter_mappings.at(0).patterns, ElementsAre("/a b+", "/5%"));
 }
 
 TEST(WebXml, WarnsOfWhatItCannotHonour) {

@@ -1,6 +1,7 @@
 """JNDI, and the pools behind it. compat/ tries them against PostgreSQL."""
 
 from extras_app import ExtrasTest, extras_war
+from harness import BUILD
 
 CONTEXT = b"""<Context reloadable="true">
   <Environment name="greeting" type="java.lang.String" value="yields to web.xml"/>
@@ -9,6 +10,10 @@ CONTEXT = b"""<Context reloadable="true">
   <ResourceLink name="alias" global="limits/retries"/>
 </Context>"""
 JNDI = {"limits/retries": 5, "jdbc/main": {"url": "jdbc:paper:configured"}, "jdbc/lost": {"url": "jdbc:other:${unset.host}"}}
+
+
+def mail_library():
+    return {f"WEB-INF/lib/{name}.jar": (BUILD / f"maven/{name}.jar").read_bytes() for name in ("jakarta.mail", "jakarta.activation-api")}
 
 
 class Naming(ExtrasTest):
@@ -44,6 +49,27 @@ class Naming(ExtrasTest):
         self.assertIn("read-only", self.look_up("plain", "java:comp/env/greeting&bind=x"))
         self.assertEqual(self.look_up("plain", "own&bind=x"), "String x")
         self.assertIn("NameNotFoundException", self.look_up("tuned", "own"))
+
+    def test_mail_sessions(self):
+        context = b"""<Context><Resource name="mail/bare" type="jakarta.mail.Session"/>
+          <Resource name="mail/own" type="jakarta.mail.Session" mail.smtp.host="h" mail.smtp.user="ann" password="p"/></Context>"""
+        page = b"""<% var mail = (jakarta.mail.Session) new javax.naming.InitialContext().lookup("java:comp/env/mail/" + request.getQueryString());
+          var login = mail.requestPasswordAuthentication(null, 0, "smtp", "", "");
+          %><%= mail.getProperty("mail.smtp.host") + " " + (login == null ? null : login.getPassword()) %>"""
+        self.daemon.deploy("mute", extras_war({"META-INF/context.xml": context}))
+        self.assertIn("Jakarta Mail is absent", self.look_up("mute", "java:comp/env/mail/own"))
+        self.daemon.deploy("mail", extras_war({"META-INF/context.xml": context, "mail.jsp": page, **mail_library()}))
+        self.assertEqual([self.daemon.get(f"/mail/mail.jsp?{name}").text for name in ("bare", "own")], ["localhost null", "h p"])
+        self.assert_unloads("mail")
+
+    def test_entries_that_tomcat_takes(self):
+        self.daemon.deploy("lax", extras_war({"META-INF/context.xml": b"""<Context><Environment name="n" type="int" value="1"/>
+          <Resource name="jdbc/unused" type="javax.sql.DataSource" maxTotal="2"/>
+          <Resource name="date" type="java.util.Date" factory="org.apache.naming.factory.BeanFactory" time="0" forceString="time"/>
+        </Context>"""}))
+        self.assertEqual(self.look_up("lax", "java:comp/env/n"), "Integer 1")
+        self.assertRegex(self.look_up("lax", "java:comp/env/date"), "^Date .* 19(69|70)$")
+        self.await_log("jdbc/unused is not bound: a DataSource needs a url")
 
     def test_a_pool_is_closed_and_unloaded_with_its_app(self):
         self.daemon.deploy("brief", extras_war({"META-INF/context.xml": CONTEXT.replace(b":context", b":brief")}))

@@ -3,6 +3,7 @@
 from email.utils import parsedate_to_datetime
 from urllib.parse import quote
 
+from harness import wait_until
 from site_app import FORM, SharedDaemon, built_entries, pack, site_war
 
 
@@ -45,7 +46,7 @@ WAR = declaring(
     + "<servlet><servlet-name>list</servlet-name><servlet-class>org.apache.catalina.servlets.DefaultServlet</servlet-class>"
     + parameters({"listings": "true"}) + "</servlet>"
     + "<servlet-mapping><servlet-name>list</servlet-name><url-pattern>/</url-pattern></servlet-mapping>",
-    **{"a.png": b"", "files/<b>.txt": b"", "WEB-INF/lib/a.jar": pack({"in/jar.txt": b"jar"})})
+    **{"a.png": b"", "marked.html": "\ufeffé", "files/<b>.txt": b"", "WEB-INF/lib/a.jar": pack({"in/jar.txt": b"jar"})})
 
 
 class WrittenForTomcat(SharedDaemon):
@@ -53,7 +54,8 @@ class WrittenForTomcat(SharedDaemon):
     def setUpClass(cls):
         set_by_operator = {"parameters": {"mode": "live"}, "servlet_parameters": {"list": {"listings": "false"}, "x": {}},
                            "properties": {"minutes": "7"}}
-        cls.make_daemon(apps={"set": set_by_operator}).start().deploy("site", WAR)
+        cls.make_daemon(apps={"set": set_by_operator, "lenient": {"servlet_failure": "tolerate"},
+                              "strict": {"servlet_failure": "refuse"}}).start().deploy("site", WAR)
 
     def test_cors(self):
         def cors(reply):
@@ -108,9 +110,102 @@ class WrittenForTomcat(SharedDaemon):
         for name, values, cause in (("Cors", {"cors.allowed.origins": "*", "cors.support.credentials": "true"}, "cannot be true"),
                                     ("Expires", {"ExpiresDefault": "soon"}, "is not a lifetime"),
                                     ("RemoteCIDR", {"allow": "10.0.0.0/33"}, "is not a block"),
-                                    ("CsrfPrevention", {}, "CsrfPreventionFilter cannot be loaded")):
+                                    ("RateLimit", {}, "RateLimitFilter cannot be loaded")):
             reply = self.daemon.admin("PUT", "/apps/bad", declaring(tomcats(name, "/*", values)))
             self.assertEqual((reply.status, cause in reply.text), (422, True), reply.text)
+
+    def test_nonces_in_links(self):
+        self.daemon.deploy("site3", declaring(tomcats("CsrfPrevention", "/*", {"entryPoints": "/do/session/x"}), **{"a.css": b""}))
+        cookie = self.send("3/do/session/x").headers["Set-Cookie"].split(";")[0]
+
+        def link(to):
+            return self.send(f"3/do/session/x?v={quote(to)}", Cookie=cookie).headers["X-Link"]
+
+        self.assertRegex(link("a?b=1#c"), r"^a\?b=1&org.apache.catalina.filters.CSRF_NONCE=[0-9A-F]{32}#c$")
+        self.assertEqual((link("a.css"), link(link("a")).count("NONCE")), ("a.css", 1))
+        good = link("echo")
+        self.assertEqual([self.send("3/" + path, Cookie=cookie).status for path in (good, good[:-1], "echo", "a.css")],
+                         [200, 403, 403, 200])
+        self.assertEqual([self.send("3/" + good).status, self.send("3/do/session/x", "", Cookie=cookie).status], [403, 403])
+        self.daemon.deploy("site3", declaring(tomcats("CsrfPrevention", "/*")))
+        self.assertEqual([self.send("3/" + good, Cookie=cookie).status for _ in range(5)], [200] * 4 + [403])
+
+    def test_a_nonce_in_a_header(self):
+        self.daemon.deploy("site4", declaring(tomcats("RestCsrfPrevention", "/*")))
+        fetched = self.send("4/echo", X_CSRF_Token="fetch").headers
+        cookie, nonce = fetched["Set-Cookie"].split(";")[0], fetched["X-CSRF-Token"]
+        for headers, answer in (({"Cookie": cookie, "X_CSRF_Token": nonce}, (200, None)), ({"Cookie": cookie}, (403, "Required")),
+                                ({"X_CSRF_Token": nonce}, (403, "Required"))):
+            reply = self.send("4/echo", "", **headers)
+            self.assertEqual((reply.status, reply.headers["X-CSRF-Token"]), answer)
+
+    def test_a_failed_servlet_is_tolerated_if_the_operator_or_else_the_bundle_says_so(self):
+        servlet = (f"<servlet><servlet-name>f</servlet-name><servlet-class>site.Habits</servlet-class>{parameters({'fail': 1})}"
+                   "<load-on-startup>1</load-on-startup></servlet>"
+                   "<servlet-mapping><servlet-name>f</servlet-name><url-pattern>/f/*</url-pattern></servlet-mapping>")
+        for name, says, starts in (("silent", "", False), ("silent", "false", True), ("lenient", "true", True),
+                                   ("strict", "false", False)):
+            context = {"META-INF/context.xml": f'<Context failCtxIfServletStartFails="{says}"/>'} if says else {}
+            reply = self.daemon.admin("PUT", f"/apps/{name}", declaring(servlet, **context))
+            if starts:
+                self.assertEqual((reply.status, self.daemon.get(f"/{name}/f/a").text), (201, "up"))
+            else:
+                self.assertEqual((reply.status, "no database yet" in reply.text), (422, True))
+        self.assertIn("failed to start, and the app starts without it", self.daemon.log())
+
+    def test_a_forward_takes_proxies_and_leaves_a_captured_response_open(self):
+        self.assert_echo(self.send("/habit/proxy?v=/echo/a"), {"route": "PATH /echo /a", "type": "FORWARD"})
+        self.assertEqual(self.send("/habit/capture?v=/habit/a").text, "[up]")
+        self.assertEqual(self.send("/habit/proxy?v=/WEB-INF%5Chidden.txt").text, "hidden")
+
+    def test_a_page_for_any_exception_sees_the_wrapped_one(self):
+        self.daemon.deploy("site7", declaring("<error-page><exception-type>java.lang.Throwable</exception-type>"
+                                              "<location>/echo/any</location></error-page>"))
+        self.assert_echo(self.send("7/do/response/throw-wrapped"),
+                         {"route": "PATH /echo /any", "error.exception": "java.lang.NumberFormatException: inner"}, 500)
+
+    def test_text_is_held_back_as_long_as_on_tomcat(self):
+        self.assertEqual([self.send(f"/habit/late-header?v={size}").headers["X-Value"] for size in (16384, 16385)],
+                         ["in time", None])
+
+    def test_cookies_are_utf_8_and_an_empty_path_is_none(self):
+        sent = self.send(f"/habit/cookie?v={quote('é中')}").headers["Set-Cookie"]
+        self.assertEqual(sent.encode("latin-1").decode(), "c=é中")
+        self.assert_echo(self.send("/echo", Cookie=sent + "; old=é"), {"cookie.c": "é中", "cookie.old": "é"})
+
+    def test_dates_of_old_clients(self):
+        for date in ("Thu, 01 Jan 1970 00:00:01 GMT; length=3", "Thu, 1 Jan 1970 01:00:01 +0100"):
+            self.assertEqual(self.send("/habit/date", X_Date=date).text, "1000")
+
+    def test_a_lost_client_is_a_client_abort_exception(self):
+        with self.daemon.connect(self.daemon.port) as wire:
+            wire.sendall(b"GET /site/habit/endless HTTP/1.1\r\nHost: test\r\n\r\n")
+            wire.recv(1)
+        wait_until(lambda: "a ClientAbortException" in self.daemon.log(), "the app notices")
+        self.assertIn("a ClientAbortException: true", self.daemon.log())
+
+    def test_any_multipart_body_has_parts_and_an_empty_one_has_none(self):
+        body = '--e\r\nContent-Disposition: form-data; name="a"\r\n\r\nbc\r\n--e--'
+        self.assertEqual(self.send("/do/parts", body, Content_Type="multipart/mixed; boundary=e").text, "2")
+        reply = self.send("/do/parts", "", Content_Type="multipart/form-data; boundary=e")
+        self.assertEqual((reply.status, reply.text), (200, ""))
+
+    def test_an_included_file_loses_its_byte_order_mark(self):
+        self.assertEqual(self.send("/do/dispatch/include?v=/marked.html").text, "before=yes\né\nafter=null")
+
+    def test_the_session_cookies_name_holds_in_urls(self):
+        self.daemon.deploy("site5", with_context('<Context sessionCookieName="SID"/>'))
+        link = self.send("5/do/session/x?v=x").headers["X-Link"]
+        self.assertEqual([self.send("5/do/session/" + each).text for each in (link, link.replace(";SID=", ";jsessionid="))],
+                         ["2", "3"])
+
+    def test_tomcats_own_descriptor_and_entities(self):
+        parameter = "<context-param><param-name>a</param-name><param-value>&b;</param-value></context-param>"
+        self.daemon.deploy("site6", site_war({
+            "WEB-INF/tomcat-web.xml": "<!DOCTYPE web-app [<!ENTITY a SYSTEM 'a.xml'><!ENTITY b 'c'>]><web-app>&a;</web-app>",
+            "WEB-INF/a.xml": parameter,
+            "META-INF/context.xml": "<!DOCTYPE Context [<!ENTITY b 'd'>]><Context><Parameter name='b' value='&b;'/></Context>"}))
+        self.assertEqual([self.send(f"6/do/parameter?v={name}").text for name in "ab"], ["c", "d"])
 
     def test_listings_show_no_private_folder(self):
         self.assertIn('<a href="%3Cb%3E.txt">&lt;b&gt;.txt</a>', self.send("/files/").text)

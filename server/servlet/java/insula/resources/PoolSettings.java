@@ -51,9 +51,6 @@ final class PoolSettings {
         throw new AssertionError(impossible);
       }
     });
-    if (config.getJdbcUrl() == null) {
-      throw new IllegalArgumentException("it has no url");
-    }
     if (!ignored.isEmpty()) {
       warn.accept("the DataSource " + name + " is pooled by HikariCP, and these settings have no effect: " + ignored);
     }

@@ -2,6 +2,8 @@ package insula.resources;
 
 import insula.loaders.IndexedLoader;
 import insula.naming.Namespace;
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,6 +25,9 @@ import javax.naming.spi.ObjectFactory;
  */
 public final class Resources {
   private static final String BEAN_FACTORY = "org.apache.naming.factory.BeanFactory";
+  private static final Map<String, Class<?>> PRIMITIVES =
+      Map.of("boolean", Boolean.class, "byte", Byte.class, "char", Character.class, "short", Short.class, "int",
+          Integer.class, "long", Long.class, "float", Float.class, "double", Double.class);
 
   private final IndexedLoader loader;
   private final String appName;
@@ -70,15 +75,22 @@ public final class Resources {
     if (attributes.containsKey("lookupName")) {
       return new LinkRef(attributes.get("lookupName"));
     } else if (attributes.size() == 1 && attributes.containsKey("value")) {
-      return TextValues.parse(attributes.get("value"), loader.loadClass(type), loader);
+      return TextValues.parse(attributes.get("value"),
+          PRIMITIVES.containsKey(type) ? PRIMITIVES.get(type) : loader.loadClass(type), loader);
     }
 
     String closeMethod = attributes.remove("closeMethod");
     String factory = attributes.remove("factory");
     if (BEAN_FACTORY.equals(factory)) {
+      attributes.remove("forceString"); // setters that take text are found without it
       return new Namespace.Deferred(type, () -> closedLater(newBean(type, attributes), closeMethod));
     } else if (factory != null && loader.getResource(factory.replace('.', '/') + ".class") != null) {
       return new Namespace.Deferred(type, () -> closedLater(fromFactory(factory, name, type, attributes), closeMethod));
+    } else if (type.equals("jakarta.mail.Session")) {
+      return new Namespace.Deferred(type, () -> newMailSession(attributes));
+    } else if (type.endsWith("DataSource") && !attributes.containsKey("url") && !attributes.containsKey("jdbcUrl")) {
+      warn.accept("the JNDI resource " + name + " is not bound: a DataSource needs a url");
+      return null;
     } else if (type.endsWith("DataSource")) {
       PoolSettings settings = new PoolSettings(appName + "/" + name, attributes, warn);
       return new Namespace.Deferred(type, () -> closedLater(settings.newPool(loader), null));
@@ -96,6 +108,21 @@ public final class Resources {
       }
     }
     return bean;
+  }
+
+  private Object newMailSession(Map<String, String> attributes) throws IOException, ReflectiveOperationException {
+    if (loader.getResource("jakarta/mail/Session.class") == null) {
+      throw new ClassNotFoundException("Jakarta Mail is absent. Put its jars in WEB-INF/lib or in shared_lib.");
+    }
+    try (InputStream in = Resources.class.getResourceAsStream("MailSessions.class")) {
+      byte[] bytes = in.readAllBytes();
+      Class<?> beneathApp = new ClassLoader(loader) {
+        Class<?> define() {
+          return defineClass(null, bytes, 0, bytes.length);
+        }
+      }.define();
+      return beneathApp.getMethod("open", Map.class).invoke(null, attributes);
+    }
   }
 
   private Object fromFactory(String factory, String name, String type, Map<String, String> attributes)

@@ -3,6 +3,8 @@ package insula.servlet;
 import insula.servlet.files.WebRoot;
 import insula.servlet.http.Exchange;
 import insula.servlet.http.Refusal;
+import insula.servlet.http.Urls;
+import insula.servlet.tomcat.Rewriting;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
@@ -16,8 +18,8 @@ import java.io.IOException;
 final class Call {
   final WebApp app;
   final Exchange exchange;
-  /** Canonical, and within the app. */
-  final String path;
+  /** Canonical, and within the app. Rewriting changes it, before any of the app's code runs. */
+  String path;
   final Request request;
   final Response response;
   /** The client's request or the latest asynchronous dispatch. */
@@ -85,7 +87,7 @@ final class Call {
     Dispatch dispatch = request.dispatch;
     return dispatch == request.original && response.getStatus() == HttpServletResponse.SC_OK
         && request.method.equals("GET") && app.listeners.request.isEmpty() && app.addressRules.isEmpty()
-        && app.filterMap.select(dispatch.type, dispatch.path, dispatch.servlet).isEmpty()
+        && app.rewriting == null && app.filterMap.select(dispatch.type, dispatch.path, dispatch.servlet).isEmpty()
         && app.constraints.on(path, "GET").isNothing() && app.constraints.on(dispatch.path, "GET").isNothing();
   }
 
@@ -179,6 +181,9 @@ final class Call {
       response.sendRedirect(response.encodeRedirectURL(app.contextPath + "/" + (query == null ? "" : "?" + query)));
       return;
     }
+    if (app.rewriting != null && !rewrite()) {
+      return;
+    }
     if (WebRoot.isPrivate(path)) {
       response.sendError(HttpServletResponse.SC_NOT_FOUND);
       return;
@@ -198,6 +203,29 @@ final class Call {
     if (app.constraints.isEmpty() && app.login == null || request.identity().admit()) {
       new Chain(this, lastByContainer).doFilter(request, response);
     }
+  }
+
+  /** False if a rule has answered. What follows, the constraints too, sees only the new path. */
+  private boolean rewrite() throws IOException {
+    Rewriting.Outcome outcome = app.rewriting.apply(request, path);
+    if (outcome == null) {
+      return true;
+    } else if (outcome.status() >= HttpServletResponse.SC_BAD_REQUEST) {
+      response.sendError(outcome.status());
+      return false;
+    } else if (outcome.status() != HttpServletResponse.SC_OK) {
+      response.sendRedirect(outcome.location(), outcome.status());
+      return false;
+    }
+    request.sessionLink(); // while the URI has the session's id
+    Dispatch dispatch = request.original;
+    path = outcome.location();
+    dispatch.route = app.servletMap.route(path);
+    dispatch.servlet = dispatch.route.servlet;
+    dispatch.path = dispatch.route.path;
+    dispatch.uri = app.contextPath + Urls.encodePath(path);
+    dispatch.query = outcome.query();
+    return true;
   }
 
   /** Does what the app has asked for, until it has to be waited for or the call ends. */

@@ -2,6 +2,7 @@ package insula.servlet;
 
 import insula.servlet.http.Limits;
 import insula.servlet.tomcat.AddressRule;
+import insula.servlet.tomcat.Rewriting;
 import insula.servlet.tomcat.Settings;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.MultipartConfigElement;
@@ -226,6 +227,17 @@ final class Declarations {
 
   void parseAnyMultipart() {
     app.parsesAnyMultipart = true;
+  }
+
+  void rewrite() {
+    app.rewriting = Rewriting.read(app.root, text -> app.host.log(Host.Level.WARNING, text));
+  }
+
+  /** The operator's word comes first, and stands. */
+  void tolerateFailedServlets(boolean tolerates) {
+    if (app.lifecycle.toleratesFailedServlets == null) {
+      app.lifecycle.toleratesFailedServlets = tolerates;
+    }
   }
 
   // --- What the operator has set ---

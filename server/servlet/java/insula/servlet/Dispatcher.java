@@ -9,6 +9,7 @@ import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.ServletResponse;
 import java.io.IOException;
+import java.io.UnsupportedEncodingException;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -40,7 +41,7 @@ public final class Dispatcher implements RequestDispatcher {
     String target = fragment < 0 || link.lastIndexOf('?', fragment) >= 0 ? link : link.substring(0, fragment);
     int mark = target.indexOf('?');
     String given = mark < 0 ? target : target.substring(0, mark);
-    String normalized = Urls.normalize(given.isEmpty() ? "/" : given);
+    String normalized = Urls.normalize(given.isEmpty() ? "/" : given.replace('\\', '/'));
     String path = normalized == null ? null : Urls.decodePath(normalized);
     if (path == null) {
       return null;
@@ -134,16 +135,16 @@ public final class Dispatcher implements RequestDispatcher {
     return inner;
   }
 
-  /** Through the app's wrappers, which may hold the output back. */
+  /** Through the app's wrappers, which may hold the output back. Many of them stand in for the writer alone. */
   private static void close(ServletResponse response) throws IOException {
     if (response instanceof Response own) {
       own.body.close();
       return;
     }
     try {
-      response.getOutputStream().close();
-    } catch (IllegalStateException writerInUse) {
       response.getWriter().close();
+    } catch (IllegalStateException | UnsupportedEncodingException streamInUse) {
+      response.getOutputStream().close();
     }
   }
 
@@ -153,7 +154,9 @@ public final class Dispatcher implements RequestDispatcher {
     }
     if (request instanceof Request own) {
       return own.call;
+    } else if (request.getAttribute(Request.CALL) instanceof Call behindProxy) {
+      return behindProxy;
     }
-    throw new ServletException("A dispatcher takes the container's request, or a ServletRequestWrapper around it");
+    throw new ServletException("A dispatcher takes the container's request, or one that delegates to it");
   }
 }

@@ -52,6 +52,9 @@ final class ErrorPages {
     String message = fault != null ? fault.getMessage() : failure == null ? call.response.errorMessage : null;
     Throwable exception = status == HttpServletResponse.SC_INTERNAL_SERVER_ERROR ? failure : null;
     String location = forException(exception);
+    if (location != null && exception instanceof ServletException wrapper && wrapper.getRootCause() != null) {
+      exception = wrapper.getRootCause(); // as on Tomcat, a page for Throwable sees what a framework has wrapped
+    }
     while (location == null && exception instanceof ServletException wrapper && wrapper.getRootCause() != null) {
       location = forException(exception = wrapper.getRootCause());
     }

@@ -4,6 +4,7 @@ import jakarta.servlet.ServletContainerInitializer;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletContextEvent;
 import jakarta.servlet.ServletContextListener;
+import jakarta.servlet.ServletException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -22,6 +23,8 @@ final class Lifecycle {
   /** Each initializer's class, and the classes that it handles. */
   final Map<String, String[]> initializers = new LinkedHashMap<>();
   final List<String> declaredListeners = new ArrayList<>();
+  /** Null if nobody has said. */
+  Boolean toleratesFailedServlets;
 
   private final WebApp app;
   private final List<Initialized> initialized = new ArrayList<>();
@@ -132,7 +135,20 @@ final class Lifecycle {
     }
     for (ManagedServlet servlet : app.components.inStartupOrder()) {
       starting = servlet.toString();
+      startServlet(servlet);
+    }
+  }
+
+  /** One whose failure is tolerated is tried again at each of its requests. */
+  private void startServlet(ManagedServlet servlet) throws ServletException {
+    try {
       servlet.instance();
+    } catch (ServletException | RuntimeException | LinkageError failure) {
+      if (!Boolean.TRUE.equals(toleratesFailedServlets)) {
+        app.host.log(Host.Level.INFO, "with servlet_failure: tolerate, the app would start without " + servlet);
+        throw failure;
+      }
+      app.host.error(servlet + " failed to start, and the app starts without it", failure);
     }
   }
 

@@ -41,6 +41,9 @@ import java.util.Objects;
 
 /** Servlet 6.1, 3. It starts as the text of the head; each other part is made when the app first asks for it. */
 public final class Request implements HttpServletRequest {
+  /** A hidden attribute. It finds the call behind the proxies that Jersey, Spring and CDI inject for a request. */
+  static final String CALL = "insula.servlet.call";
+
   final Call call;
   /** The client's own request, and the dispatch that is running. */
   final Dispatch original;
@@ -359,6 +362,9 @@ public final class Request implements HttpServletRequest {
 
   @Override
   public Object getAttribute(String name) {
+    if (CALL.equals(name)) {
+      return call;
+    }
     Map<String, Object> holder = holderOf(name);
     return holder == null ? null : holder.get(name);
   }

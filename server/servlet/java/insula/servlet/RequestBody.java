@@ -78,7 +78,8 @@ public final class RequestBody extends Inflow {
   }
 
   List<UploadedPart> parts() throws IOException, ServletException {
-    if (!mediaType().equals(MULTIPART)) {
+    // Spring asks for the parts of multipart/mixed and multipart/related too.
+    if (!mediaType().startsWith("multipart/")) {
       throw new ServletException("The request is not " + MULTIPART);
     }
     if (parts == null && call.request.dispatch.servlet.multipart() == null) {
@@ -135,6 +136,9 @@ public final class RequestBody extends Inflow {
       return;
     }
     parts = new ArrayList<>();
+    if (length == 0) {
+      return;
+    }
     MultipartConfigElement config = call.request.dispatch.servlet.multipart();
     File location = new File(config.getLocation());
     File folder = location.isAbsolute() ? location : new File(call.app.tempFolder, config.getLocation());

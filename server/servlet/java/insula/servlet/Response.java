@@ -19,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -116,6 +117,7 @@ public final class Response implements HttpServletResponse, FileSink {
   private void resetOutput() {
     body.discard();
     body.declaredLength = -1;
+    body.reserve = 0;
     writer = null;
     usesStream = false;
   }
@@ -165,6 +167,7 @@ public final class Response implements HttpServletResponse, FileSink {
       return;
     }
     checkNotCommitted();
+    Objects.requireNonNull(location, "A redirect needs a location");
     if (clearBuffer) {
       body.discard();
       body.declaredLength = -1;
@@ -299,10 +302,11 @@ public final class Response implements HttpServletResponse, FileSink {
   public String encodeURL(String url) {
     String id = url == null || url.startsWith("#") ? null : call.request.sessionLink().idForUrls();
     int end = id == null ? 0 : Urls.endOfPath(url);
-    if (end == 0 || !leadsIntoApp(url.substring(0, end)) || url.contains(SessionLink.PATH_PARAMETER)) {
+    String parameter = end == 0 ? null : call.app.sessions.cookie.pathParameter();
+    if (end == 0 || !leadsIntoApp(url.substring(0, end)) || url.contains(parameter)) {
       return url;
     }
-    return url.substring(0, end) + SessionLink.PATH_PARAMETER + id + url.substring(end);
+    return url.substring(0, end) + parameter + id + url.substring(end);
   }
 
   @Override
@@ -410,6 +414,7 @@ public final class Response implements HttpServletResponse, FileSink {
     if (writer == null) {
       writer = TextEncoder.writer(body, Syntax.charset(getCharacterEncoding()));
       encoding = getCharacterEncoding();
+      body.reserve = ResponseBody.RESERVE_FOR_TEXT;
     }
     return writer;
   }

@@ -12,10 +12,15 @@ import java.util.Objects;
  * The lock keeps an app's thread that is still writing from tearing the response while a timeout ends it.
  */
 public final class ResponseBody extends ServletOutputStream {
+  /** Tomcat buffers characters as well as bytes, so apps count on a page of twice the buffer being uncommitted. */
+  static final int RESERVE_FOR_TEXT = 8192;
+
   private static final int DEFAULT_CAPACITY = 8192;
   private static final byte[] EMPTY = {};
 
   int capacity = DEFAULT_CAPACITY;
+  /** Room beyond the capacity. */
+  int reserve;
   /** The app's Content-Length, or -1. */
   long declaredLength = -1;
   /** The head can no longer change. */
@@ -132,14 +137,15 @@ public final class ResponseBody extends ServletOutputStream {
     if (declaredLength >= 0) {
       length = (int) Math.max(Math.min(length, declaredLength - sent - count), 0);
     }
-    if (length > capacity - count && count > 0) {
+    int room = capacity + Math.min(reserve, Integer.MAX_VALUE - capacity);
+    if (length > room - count && count > 0) {
       drain();
     }
-    if (length > capacity) {
+    if (length > room) {
       send(bytes, offset, length);
     } else {
       if (count + length > buffer.length) {
-        buffer = Arrays.copyOf(buffer, Math.min(Math.max(count + length, buffer.length * 4), capacity));
+        buffer = Arrays.copyOf(buffer, Math.min(Math.max(count + length, buffer.length * 4), room));
       }
       System.arraycopy(bytes, offset, buffer, count, length);
       count += length;

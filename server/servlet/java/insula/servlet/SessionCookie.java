@@ -8,6 +8,8 @@ import java.util.TreeMap;
 
 /** How an app wants its session cookie. It is HttpOnly unless the app says otherwise. */
 public final class SessionCookie implements SessionCookieConfig {
+  static final String USUAL_PATH_PARAMETER = ";jsessionid=";
+
   private final WebApp app;
   private final Map<String, String> attributes = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private String name;
@@ -19,6 +21,11 @@ public final class SessionCookie implements SessionCookieConfig {
 
   String name() {
     return name != null ? name : "JSESSIONID";
+  }
+
+  /** What the id follows in a URL. A name of the app's choice holds there too (Servlet 6.1, 7.1.1). */
+  String pathParameter() {
+    return name == null || name.equals("JSESSIONID") ? USUAL_PATH_PARAMETER : ";" + name + "=";
   }
 
   Cookie carrying(String id, boolean overTls) {

@@ -5,8 +5,6 @@ import jakarta.servlet.http.Cookie;
 
 /** Ties one request to its session (Servlet 6.1, 7.1). An id that a client makes up is never adopted. */
 final class SessionLink {
-  static final String PATH_PARAMETER = ";jsessionid=";
-
   String requestedId;
   boolean fromCookie;
 
@@ -30,7 +28,10 @@ final class SessionLink {
       }
     }
     if (!fromCookie && sessions.tracking.contains(SessionTrackingMode.URL)) {
-      requestedId = idInPath(call.request.original.uri);
+      requestedId = idInPath(call.request.original.uri, sessions.cookie.pathParameter());
+      if (requestedId == null) {
+        requestedId = idInPath(call.request.original.uri, SessionCookie.USUAL_PATH_PARAMETER);
+      }
     }
   }
 
@@ -95,12 +96,12 @@ final class SessionLink {
     }
   }
 
-  private static String idInPath(String uri) {
-    int at = uri.lastIndexOf(PATH_PARAMETER);
+  private static String idInPath(String uri, String parameter) {
+    int at = uri.lastIndexOf(parameter);
     if (at < 0) {
       return null;
     }
-    int start = at + PATH_PARAMETER.length();
+    int start = at + parameter.length();
     int end = start;
     while (end < uri.length() && uri.charAt(end) != ';' && uri.charAt(end) != '/') {
       end++;

@@ -7,6 +7,7 @@ import insula.servlet.files.WebRoot;
 import insula.servlet.http.Exchange;
 import insula.servlet.http.Limits;
 import insula.servlet.tomcat.AddressRule;
+import insula.servlet.tomcat.Rewriting;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,6 +40,8 @@ final class WebApp {
   /** For the cookies that do not say, or null. */
   String sameSite;
   final List<AddressRule> addressRules = new ArrayList<>();
+  /** Null unless the app has rules for it. */
+  Rewriting rewriting;
   final Sessions sessions = new Sessions(this);
   final Map<String, String> mediaTypes = new HashMap<>();
   final Map<String, String> localeEncodings = new HashMap<>();

@@ -10,11 +10,14 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.EOFException;
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
@@ -22,6 +25,7 @@ import java.util.List;
 @SuppressWarnings("serial")
 public final class DefaultServlet extends HttpServlet {
   private static final String METHODS = "GET, HEAD, POST, OPTIONS";
+  private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
   private static final String BOUNDARY = "insula-7c1f0b9e52d6a843";
 
   private final WebRoot root;
@@ -73,9 +77,17 @@ public final class DefaultServlet extends HttpServlet {
       response.setContentType(mediaType);
     }
     if (embedded) {
-      send(file, new ByteRange(0, file.length()), response, type == DispatcherType.ERROR);
+      int start = type == DispatcherType.INCLUDE && startsWithMark(file) ? BYTE_ORDER_MARK.length : 0;
+      send(file, new ByteRange(start, file.length() - start), response, type == DispatcherType.ERROR);
     } else {
       serve(request, response, file);
+    }
+  }
+
+  /** In the middle of a page it would be a character, which browsers give a line of its own. */
+  private static boolean startsWithMark(File file) throws IOException {
+    try (InputStream in = new FileInputStream(file)) {
+      return Arrays.equals(in.readNBytes(BYTE_ORDER_MARK.length), BYTE_ORDER_MARK);
     }
   }
 

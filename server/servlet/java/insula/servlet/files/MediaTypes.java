@@ -46,6 +46,18 @@ public final class MediaTypes {
       case "crt" -> "application/x-x509-ca-cert";
       case "sh" -> "application/x-sh";
       case "bz2" -> "application/x-bzip2";
+      case "appcache" -> "text/cache-manifest";
+      case "htc" -> "text/x-component";
+      case "swf" -> "application/x-shockwave-flash";
+      case "flv" -> "video/x-flv";
+      case "wmv" -> "video/x-ms-wmv";
+      case "mkv" -> "video/x-matroska";
+      case "3gp" -> "video/3gpp";
+      case "mid" -> "audio/midi";
+      case "jxl", "heic", "apng" -> "image/" + extension;
+      case "xlsm" -> "application/vnd.ms-excel.sheet.macroenabled.12";
+      case "p12" -> "application/x-pkcs12";
+      case "msi", "dmg", "deb", "rpm", "iso", "class" -> "application/octet-stream";
       default -> URLConnection.getFileNameMap().getContentTypeFor("file." + extension);
     };
   }

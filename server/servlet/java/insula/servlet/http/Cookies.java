@@ -1,5 +1,8 @@
 package insula.servlet.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import jakarta.servlet.http.Cookie;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,7 +29,7 @@ public final class Cookies {
         if (cookies.size() == Limits.COOKIES) {
           throw new Refusal(400, "The request has more than " + Limits.COOKIES + " cookies");
         }
-        cookies.add(new Cookie(name, equals < 0 ? "" : pair.substring(equals + 1).trim()));
+        cookies.add(new Cookie(name, equals < 0 ? "" : fromOctets(pair.substring(equals + 1).trim())));
       }
     }
     return cookies;
@@ -37,7 +40,7 @@ public final class Cookies {
    * {@code usualSameSite} may be null.
    */
   public static String format(Cookie cookie, String usualSameSite) {
-    String value = cookie.getValue() == null ? "" : cookie.getValue();
+    String value = cookie.getValue() == null ? "" : new String(cookie.getValue().getBytes(UTF_8), ISO_8859_1);
     boolean quoted = value.length() > 1 && value.startsWith("\"") && value.endsWith("\"");
     check(cookie, quoted ? value.substring(1, value.length() - 1) : value, " \",;\\");
     StringBuilder out = new StringBuilder(cookie.getName()).append('=').append(value);
@@ -51,7 +54,8 @@ public final class Cookies {
     names.sort(CUSTOMARY_ORDER);
     for (String name : names) {
       String text = cookie.getAttribute(name);
-      if (name.equalsIgnoreCase("Max-Age") || isFlag(name) && text.equalsIgnoreCase("false")) {
+      if (name.equalsIgnoreCase("Max-Age") || isFlag(name) && text.equalsIgnoreCase("false")
+          || text.isEmpty() && (name.equalsIgnoreCase("Path") || name.equalsIgnoreCase("Domain"))) {
         continue;
       }
       out.append("; ").append(name);
@@ -64,6 +68,12 @@ public final class Cookies {
       out.append("; SameSite=").append(usualSameSite);
     }
     return out.toString();
+  }
+
+  /** Browsers and Tomcat take a value as UTF-8. */
+  private static String fromOctets(String octets) {
+    String text = new String(octets.getBytes(ISO_8859_1), UTF_8);
+    return text.indexOf('\uFFFD') < 0 ? text : octets;
   }
 
   private static boolean isFlag(String name) {

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.Arrays;
+import org.apache.catalina.connector.ClientAbortException;
 
 /**
  * The server's side of one request (server/exchange.h). It is named by a number, so an app that keeps a response past
@@ -14,7 +15,7 @@ public final class Exchange {
   public enum Event { WOKEN, TIMEOUT, READABLE, WRITABLE, STOPPING }
 
   /** The client has gone, stalled or sent a badly framed body. Thrown by exchange_natives.cpp. */
-  public static final class ClientFault extends IOException {
+  public static final class ClientFault extends ClientAbortException {
     private static final long serialVersionUID = 1;
     /** What to answer, if the client still listens. */
     public final int status;

@@ -21,7 +21,8 @@ public final class HttpDate {
   @SuppressWarnings("deprecation")
   public static long parse(String text) {
     try {
-      return Date.parse(text.contains("GMT") ? text : text + " GMT");
+      String date = text.indexOf(';') < 0 ? text : text.substring(0, text.indexOf(';')); // "; length=", of old clients
+      return Date.parse(date.contains("GMT") || date.contains(" +") || date.contains(" -") ? date : date + " GMT");
     } catch (IllegalArgumentException malformed) {
       throw new IllegalArgumentException("\"" + text + "\" is not an HTTP date");
     }

@@ -14,6 +14,7 @@ public abstract class StandIn extends HttpFilter {
     return switch (name) {
       case PACKAGE + "AddDefaultCharsetFilter" -> SmallFilters.DefaultCharset.class;
       case PACKAGE + "CorsFilter" -> Cors.class;
+      case PACKAGE + "CsrfPreventionFilter" -> Nonces.InLinks.class;
       case PACKAGE + "ExpiresFilter" -> Expires.class;
       case PACKAGE + "FailedRequestFilter" -> SmallFilters.EarlyParameters.class;
       case PACKAGE + "HttpHeaderSecurityFilter" -> SmallFilters.SecurityHeaders.class;
@@ -21,6 +22,7 @@ public abstract class StandIn extends HttpFilter {
       case PACKAGE + "RemoteCIDRFilter" -> SmallFilters.AddressBlocks.class;
       case PACKAGE + "RemoteIpFilter" -> Proxied.class;
       case PACKAGE + "RequestDumperFilter" -> SmallFilters.Dump.class;
+      case PACKAGE + "RestCsrfPreventionFilter" -> Nonces.InHeader.class;
       case PACKAGE + "SessionInitializerFilter" -> SmallFilters.EarlySession.class;
       case PACKAGE + "SetCharacterEncodingFilter" -> SmallFilters.RequestCharset.class;
       default -> null;
