@@ -13,9 +13,11 @@ bool is_container_api(std::string_view name) {
                                   "jakarta/el/",
                                   "jakarta/servlet/",
                                   "jakarta/websocket/",
+                                  "org/apache/catalina/connector/ClientAbortException",
                                   "org/apache/el/",
                                   "org/apache/jasper/",
                                   "org/apache/tomcat/InstanceManager",
+                                  "org/apache/tomcat/websocket/server/WsServerContainer",
                                   "META-INF/services/jakarta.websocket."};
   if (name.starts_with("jakarta/servlet/jsp/jstl/")) return false;  // a library, despite its name
   return std::ranges::any_of(folders, [&](std::string_view folder) { return name.starts_with(folder); });

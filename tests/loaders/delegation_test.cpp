@@ -29,6 +29,8 @@ TEST(DelegationPolicy, TheContainersApisStayWithTheParent) {
   EXPECT_EQ(policy.order_for("jakarta/servlet/http/Cookie.class"), parent_first);
   EXPECT_EQ(policy.order_for("jakarta/servlet/jsp/jstl/core/Config.class"), child_first);
   EXPECT_EQ(policy.order_for("org/apache/jasper/runtime/HttpJspBase.class"), parent_first);
+  EXPECT_EQ(policy.order_for("org/apache/tomcat/websocket/server/WsServerContainer.class"), parent_first);
+  EXPECT_EQ(policy.order_for("org/apache/catalina/connector/ClientAbortException.class"), parent_first);
   EXPECT_EQ(policy.order_for("jakarta/persistence/Entity.class"), child_first);
 }
 

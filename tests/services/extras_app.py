@@ -10,6 +10,8 @@ from typing import Any
 
 from harness import BUILD, Daemon, wait_until
 
+CONSTANT_SIZES = {3: 4, 4: 4, 7: 2, 8: 2, 9: 4, 10: 4, 11: 4, 12: 4, 15: 3, 16: 2, 18: 4}
+
 
 def built_entries() -> dict[str, bytes]:
     with zipfile.ZipFile(BUILD / "tests/services/services_extras.war") as built:
@@ -26,6 +28,20 @@ def pack(entries: Mapping[str, bytes]) -> bytes:
 
 def extras_war(more: Mapping[str, bytes] | None = None) -> bytes:
     return pack({**built_entries(), **(more or {})})
+
+
+def for_javax(class_file: bytes) -> bytes:
+    at, rewritten = 10, class_file[:10]
+    for _ in range(int.from_bytes(class_file[8:10], "big") - 1):
+        if class_file[at] == 1:
+            end = at + 3 + int.from_bytes(class_file[at + 1:at + 3], "big")
+            text = class_file[at + 3:end].replace(b"jakarta/", b"javax/")
+            rewritten += b"\1" + len(text).to_bytes(2, "big") + text
+        else:
+            end = at + 1 + CONSTANT_SIZES[class_file[at]]
+            rewritten += class_file[at:end]
+        at = end
+    return rewritten + class_file[at:]
 
 
 class ExtrasTest(unittest.TestCase):

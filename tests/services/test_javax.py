@@ -4,7 +4,7 @@ import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from extras_app import ExtrasTest, built_entries, pack
+from extras_app import ExtrasTest, built_entries, for_javax, pack
 from harness import BUILD
 
 # It cannot be built with the rest, as it calls what today's API lacks.
@@ -46,22 +46,6 @@ OLD_SERVLET = """import jakarta.servlet.http.*;
         response.getWriter().print(inside-- + " " + kept + " " + given);
       }
     }"""
-
-CONSTANT_SIZES = {3: 4, 4: 4, 7: 2, 8: 2, 9: 4, 10: 4, 11: 4, 12: 4, 15: 3, 16: 2, 18: 4}
-
-
-def for_javax(class_file):
-    at, rewritten = 10, class_file[:10]
-    for _ in range(int.from_bytes(class_file[8:10], "big") - 1):
-        if class_file[at] == 1:
-            end = at + 3 + int.from_bytes(class_file[at + 1:at + 3], "big")
-            text = class_file[at + 3:end].replace(b"jakarta/", b"javax/")
-            rewritten += b"\1" + len(text).to_bytes(2, "big") + text
-        else:
-            end = at + 1 + CONSTANT_SIZES[class_file[at]]
-            rewritten += class_file[at:end]
-        at = end
-    return rewritten + class_file[at:]
 
 
 class Javax(ExtrasTest):

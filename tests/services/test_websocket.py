@@ -4,7 +4,7 @@ import http.client
 import random
 import zlib
 
-from extras_app import ExtrasTest, extras_war
+from extras_app import ExtrasTest, built_entries, extras_war, for_javax, pack
 
 CONTINUATION, TEXT, BINARY, CLOSE, PING, PONG = 0, 1, 2, 8, 9, 10
 COMPRESSED = 0x40
@@ -85,6 +85,11 @@ class WebSocket(ExtrasTest):
 
     def test_the_path_parameters_are_the_templates_alone(self):
         self.assertEqual(Client(self, "/chat/streamed/x?a=1&b=2").receive(), (TEXT, b"{a=x} {a=[x], b=[2]}"))
+
+    def test_a_converted_app_may_upgrade_as_on_tomcat(self):
+        self.daemon.deploy("old", pack({name: for_javax(data) for name, data in built_entries().items()
+                                        if "/Upgrader" in name or "/Streamed" in name}))
+        self.assertEqual(Client(self, "/old/upgrade?b=1").receive(), (TEXT, b"{a=given} {a=[given], b=[1]}"))
 
     def test_a_stream_handler_gets_each_message_once_and_whole(self):
         client, chance = Client(self, "/chat/streamed/x"), random.Random(1)

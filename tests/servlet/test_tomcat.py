@@ -164,6 +164,14 @@ class WrittenForTomcat(SharedDaemon):
         self.assert_echo(self.send("7/do/response/throw-wrapped"),
                          {"route": "PATH /echo /any", "error.exception": "java.lang.NumberFormatException: inner"}, 500)
 
+    def test_the_levels_of_logging_properties_hold_for_that_app(self):
+        self.daemon.deploy("site8", site_war({"WEB-INF/classes/logging.properties": "handlers=a.B\nsite.level = FINE"}))
+        self.send("/habit/fine?v=unheard")
+        self.send("8/habit/fine?v=heard")
+        wait_until(lambda: "FINE: heard" in self.daemon.app_log("site8"), "it is logged")
+        self.assertNotIn("unheard", self.daemon.app_log("site"))
+        self.assertIn("no effect in WEB-INF/classes/logging.properties: [handlers]", self.daemon.log())
+
     def test_text_is_held_back_as_long_as_on_tomcat(self):
         self.assertEqual([self.send(f"/habit/late-header?v={size}").headers["X-Value"] for size in (16384, 16385)],
                          ["in time", None])

@@ -9,7 +9,6 @@ import jakarta.websocket.DeploymentException;
 import jakarta.websocket.Endpoint;
 import jakarta.websocket.Extension;
 import jakarta.websocket.Session;
-import jakarta.websocket.server.ServerContainer;
 import jakarta.websocket.server.ServerEndpoint;
 import jakarta.websocket.server.ServerEndpointConfig;
 import java.io.IOException;
@@ -18,12 +17,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
+import org.apache.tomcat.websocket.server.WsServerContainer;
 import org.glassfish.tyrus.client.ClientManager;
-import org.glassfish.tyrus.core.BaseContainer;
 import org.glassfish.tyrus.core.TyrusWebSocketEngine;
 
 /** One app's endpoints, on Tyrus's protocol engine. It starts no thread until a connection needs one. */
-final class Container extends BaseContainer implements ServerContainer {
+final class Container extends WsServerContainer {
   private static final int DEFAULT_MESSAGE_LIMIT = 4 << 20;
   /** FrameGuard keeps each connection to its own. */
   static final int NO_BUFFER_LIMIT = Integer.MAX_VALUE;

@@ -7,6 +7,7 @@ import insula.servlet.files.WebRoot;
 import insula.servlet.http.Exchange;
 import insula.servlet.http.Limits;
 import insula.servlet.tomcat.AddressRule;
+import insula.servlet.tomcat.LogLevels;
 import insula.servlet.tomcat.Rewriting;
 import java.io.File;
 import java.util.ArrayList;
@@ -75,6 +76,9 @@ final class WebApp {
   /** Null, or why the app cannot start. */
   String start() {
     enter();
+    if (root.hasFile(LogLevels.FILE)) {
+      LogLevels.apply(root.find(LogLevels.FILE), text -> host.log(Host.Level.WARNING, text));
+    }
     return lifecycle.start();
   }
 

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.reflect.Proxy;
+import java.util.logging.Logger;
 
 /**
  * Does, by its path, what apps that grew up on Tomcat do. As a servlet with the parameter "fail", it starts at the
@@ -56,6 +57,7 @@ public class Habits extends HttpServlet {
         response.addCookie(cookie);
       }
       case "/date" -> response.getWriter().print(request.getDateHeader("X-Date"));
+      case "/fine" -> Logger.getLogger("site.Habits").fine(value);
       case "/endless" -> writeUntilLost(response);
       default -> response.getWriter().print("up");
     }
