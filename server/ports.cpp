@@ -1,13 +1,14 @@
 #include "server/ports.h"
 
 #include <algorithm>
-#include <thread>
+
+#include "insula/vm.h"
 
 namespace insula {
 namespace {
 
 // I/O threads only parse heads, so one keeps several cores' workers busy.
-unsigned io_threads_for_apps() { return std::clamp(std::thread::hardware_concurrency() / 4, 1U, 4U); }
+unsigned io_threads_for_apps() { return std::clamp(vm::usable_processors() / 4, 1U, 4U); }
 
 // The daemon's own log has the changes, and the rest is polling.
 HttpSettings without_access_log(const HttpSettings& settings) {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstring>
 #include <future>
-#include <thread>
 
 #include "classfile/annotations.h"
 #include "deploy/descriptor/web_annotations.h"
+#include "insula/vm.h"
 
 namespace insula::descriptor {
 namespace {
@@ -118,7 +118,7 @@ Surveys survey(const loaders::ClassPath& class_path, InflationBudget& budget) {
     }
   };
   constexpr std::size_t max_threads = 4;  // the largest jar takes about as long as a quarter of them all
-  const std::size_t threads = std::min({sources.size(), max_threads, std::size_t{std::thread::hardware_concurrency()}});
+  const std::size_t threads = std::min({sources.size(), max_threads, std::size_t{vm::usable_processors()}});
   std::vector<std::future<void>> helpers;
   while (helpers.size() + 1 < threads) helpers.push_back(std::async(std::launch::async, survey_some));
   survey_some();

@@ -21,6 +21,7 @@
 #include <vector>
 
 #include "config/quantities.h"
+#include "insula/vm.h"
 #include "server/http/tls.h"
 
 namespace insula {
@@ -139,7 +140,7 @@ struct EventLoop::State {
   asio::steady_timer sweeper{context};
   std::vector<std::thread> threads;
 
-  const unsigned max_helpers = std::thread::hardware_concurrency();
+  const unsigned max_helpers = vm::usable_processors();
   std::mutex helpers_mutex;
   std::condition_variable helpers_left;
   std::atomic<unsigned> helpers = 0;  // changes under the mutex

@@ -1,7 +1,6 @@
 #include "jdk/flags.h"
 
 #include <fmt/core.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <stdexcept>
 
 #include "heap/memory/regions.h"
+#include "insula/vm.h"
 #include "model/address_space.h"
 #include "support/cgroup.h"
 #include "support/check.h"
@@ -110,12 +110,6 @@ CollectorKind chosen_collector(const std::vector<std::string>& flags) {
     chosen = &choice;
   }
   return chosen != nullptr ? chosen->second : CollectorKind::g1;
-}
-
-unsigned usable_processors() {
-  cpu_set_t allowed;
-  const std::size_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  return std::min(count, cgroup_processor_limit().value_or(count));
 }
 
 // Beyond eight, workers mostly wait for memory.

@@ -2,12 +2,15 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <sched.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <stdexcept>
 
 #include "insula/vm.h"
+#include "support/cgroup.h"
 
 namespace insula::vm {
 namespace {
@@ -51,6 +54,15 @@ std::filesystem::path library_folder() {
   Dl_info self;
   dladdr(reinterpret_cast<void*>(&feature_version_at), &self);
   return std::filesystem::canonical(self.dli_fname).parent_path();
+}
+
+unsigned usable_processors() {
+  static const unsigned usable = [] {
+    cpu_set_t allowed;
+    const std::size_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    return std::min(count, cgroup_processor_limit().value_or(count));
+  }();
+  return usable;
 }
 
 Installation::Installation()

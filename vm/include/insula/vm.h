@@ -25,6 +25,9 @@ std::filesystem::path java_home();
 // The folder that holds libjvm.so, for the JDK launcher's -XXaltjvm. Needs no running VM.
 std::filesystem::path library_folder();
 
+// Those that the process may run on, and at most its control group's quota, rounded up. Needs no running VM.
+unsigned usable_processors();
+
 // One version of one app (insula/tenants.h). Ids are never reused.
 enum class TenantId : std::uint32_t { system = 0 };
 
