@@ -17,20 +17,20 @@ enum class Trap : std::uint8_t {
   null_check,
   range_check,  // also a negative array size
   division_by_zero,
-  cast_check,  // a checkcast or an aastore that fails
-  type_guess,  // a receiver or operand other than the profile's
-  null_guess,  // a null where the profile had none
-  exception,   // an exception arrived where none had
-  loop_guess,  // a check hoisted out of the loop whose header this is
-  intrinsic,   // arguments that an intrinsic does not handle
+  cast_check,   // a checkcast or an aastore that fails
+  type_guess,   // a receiver or operand other than the profile's
+  null_guess,   // a null where the profile had none
+  exception,    // an exception arrived where none had
+  loop_guess,   // a check hoisted out of the loop whose header this is
+  range_guess,  // the extremes of a value, checked before the loop whose header this is
+  intrinsic,    // arguments that an intrinsic does not handle
   other,
 };
 
 constexpr std::string_view name_of(Trap trap) {
-  constexpr std::string_view names[] = {"none",        "unreached",        "unresolved", "null_check",
-                                        "range_check", "division_by_zero", "cast_check", "type_guess",
-                                        "null_guess",  "exception",        "loop_guess", "intrinsic",
-                                        "other"};
+  constexpr std::string_view names[] = {
+      "none",       "unreached",  "unresolved", "null_check", "range_check", "division_by_zero", "cast_check",
+      "type_guess", "null_guess", "exception",  "loop_guess", "range_guess", "intrinsic",        "other"};
   static_assert(std::size(names) == static_cast<std::size_t>(Trap::other) + 1);
   return names[static_cast<std::size_t>(trap)];
 }

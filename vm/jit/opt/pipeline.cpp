@@ -64,6 +64,7 @@ class Pipeline {
       RUN(simplify);
     }
     RUN(remove_range_checks);
+    RUN(hoist_bounds);
     RUN(remove_redundant_phis);
     RUN(convert_to_selects);
     RUN(vectorize_loops);

@@ -55,7 +55,7 @@ abstract class ArrayLoops extends Expressions {
     code.visitJumpInsn(condition, end);
   }
 
-  private Local kept(Type type) {
+  Local kept(Type type) {
     Local local = declare(type);
     store(local);
     return local;
@@ -69,7 +69,7 @@ abstract class ArrayLoops extends Expressions {
     return kept(INT);
   }
 
-  private Local array(Type element) {
+  Local array(Type element) {
     Type type = Type.getType("[" + element.getDescriptor());
     code.visitLdcInsn(element.getDescriptor().charAt(0));
     value(INT, 0);

@@ -10,7 +10,7 @@ import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Type;
 
 /** Writes a random class that always ends, and whose every step has one possible outcome. */
-final class Generator extends ArrayLoops {
+final class Generator extends CountedLoops {
   private static final int DEPTH = 3;
   private static final String[] CAUGHT = {"java/lang/RuntimeException", "java/lang/RuntimeException",
       "java/lang/ArithmeticException", "java/lang/NullPointerException", "java/lang/IndexOutOfBoundsException"};
@@ -121,6 +121,8 @@ final class Generator extends ArrayLoops {
       case 15, 16, 17 -> {
         if (repeats == 1 && oneIn(3))
           arrayLoop();
+        else if (repeats == 1 && oneIn(4))
+          countedLoop();
         else
           loop(depth - 1);
       }

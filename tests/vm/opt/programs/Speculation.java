@@ -35,6 +35,41 @@ public class Speculation {
     Check.equal(1, counts[0]);
   }
 
+  static int indexOf(int[] values, int wanted, int end) {
+    for (int i = 0; i < end; i++) {
+      if (values[i] == wanted)
+        return i;
+    }
+    return -1;
+  }
+
+  static void testALoopMayEndBeforeTheIndexThatItsBoundAllows() {
+    int[] values = new int[20];
+    values[19] = 1;
+    Check.equal(19, Hot.surprised(20, 1000, end -> indexOf(values, 1, end)));
+    Check.raises(ArrayIndexOutOfBoundsException.class, () -> indexOf(values, 2, 21));
+  }
+
+  static void testACounterThatWrapsAroundRunsOffItsArray() {
+    int[] values = new int[20];
+    Check.equal(ArrayIndexOutOfBoundsException.class, Hot.surprised(100, Integer.MAX_VALUE, last -> {
+      int total = 0;
+      for (int i = last - 19; i <= last; i++) total += values[i - last + 19] / (i | 1);
+      return total;
+    }));
+  }
+
+  static void testASumThatWrapsAroundIsComparedAsItIs() {
+    Check.equal(10, Hot.surprised(0, Integer.MIN_VALUE, offset -> {
+      int large = 0;
+      for (int i = -10; i < 10; i++) {
+        if (i + offset >= 100)
+          large++;
+      }
+      return large;
+    }));
+  }
+
   static void testLoadStaysBehindItsCast() {
     Object[] things = {new Box(), "text"};
     Hot.agrees(2, i -> {

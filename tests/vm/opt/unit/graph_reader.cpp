@@ -231,7 +231,8 @@ std::string TextGraph::text() {
     return found != names.end() ? found->first : "";
   };
   graph.for_each_node([&](Node& node) {
-    if (node.type != Type::none && name_in(nodes_, &node).empty()) nodes_["t" + std::to_string(unnamed++)] = &node;
+    if ((node.type != Type::none || node.is(Op::guard)) && name_in(nodes_, &node).empty())
+      nodes_["t" + std::to_string(unnamed++)] = &node;
   });
   const auto node_name = [&](const Node& node) { return name_in(nodes_, &node); };
   const auto block_name = [&](const Block& block) { return name_in(blocks_, &block); };

@@ -364,6 +364,54 @@ TEST(RemoveRangeChecks, TrustsAMaskOnlyIfTheArrayIsNotEmpty) {
       return)");
 }
 
+TEST(HoistBounds, ChecksTheFirstAndTheLastIndexBeforeTheLoop) {
+  expect_pass(hoist_bounds, R"(
+    entry:
+      a: ref = parameter 0
+      end: int = parameter 1
+      n: int = length a
+  +   t0: long = convert end
+  +   t1: long = add t0, -1L
+  +   t2: long = add t0, 1L
+  +   t3: long = convert n
+  +   t4: guard lt t2, t3 range_guess [a]
+      jump loop(0) [a]
+    loop(i: int): ; 100
+      branch lt i, end -> body, done
+    body:
+      ahead: int = add i, 2
+  -   g: guard below ahead, n range_check []
+  -   e: int = load_element int a, ahead @g
+  +   e: int = load_element int a, ahead @pin
+      next: int = add i, 1
+      jump loop(next)
+    done:
+      return)");
+}
+
+TEST(HoistBounds, LeavesACheckThatComesBeforeTheExitTestOrThatSomeRoundsSkip) {
+  expect_pass(hoist_bounds, R"(
+    entry:
+      n: int = parameter 0
+      end: int = parameter 1
+      jump loop(0) [n]
+    loop(i: int): ; 100
+      early: guard below i, n range_check []
+      branch lt i, end -> body, done
+    body:
+      branch eq i, 7 -> seldom, usual
+    seldom:
+      skipped: guard below i, n range_check []
+      jump latch
+    usual:
+      jump latch
+    latch:
+      next: int = add i, 1
+      jump loop(next)
+    done:
+      return)");
+}
+
 TEST(ConvertToSelects, ReplacesAnEvenChoice) {
   expect_pass(convert_to_selects, R"(
     entry:

@@ -12,7 +12,7 @@ class StraightLoop {
  public:
   static std::optional<StraightLoop> recognize(const Graph& graph, const Loop& loop);
 
-  bool is_invariant(const Node* value) const { return value->has(trait::floating) || !loop->contains(*value->block); }
+  bool is_invariant(const Node* value) const { return loop->is_invariant(value); }
   // An int that is one more in each round: a counter, give or take invariants.
   bool is_rising(const Node* value) const;
 

@@ -155,6 +155,7 @@ void Parser::open_loop(const MethodFlow::LoopSpan& span) {
   Block& header = graph_.new_block(path_.block->frequency * rounds);
   Node& jump = graph_.add_jump(*path_.block, header);
   if (may_guess(Trap::loop_guess)) jump.state = state_before();
+  jump.keeps_checks = !may_guess(Trap::range_guess);
   header.find_dominator();
   for (unsigned slot = 0; slot < path_.slots.size(); ++slot) {
     Node*& value = path_.slots[slot];

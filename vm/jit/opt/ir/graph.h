@@ -32,6 +32,11 @@ struct Loop {
 
   Block& preheader() const;
   bool contains(const Block& block) const;
+  bool is_invariant(const Node* value) const { return value->has(trait::floating) || !contains(*value->block); }
+  // Whether every way round leads through the block.
+  bool runs_every_round(const Block& block) const;
+  // For each entry.
+  float expected_rounds() const;
 };
 
 struct Block {
@@ -88,6 +93,12 @@ struct Block {
 
 inline Block& Loop::preheader() const { return *header->predecessors.front(); }
 inline bool Loop::contains(const Block& block) const { return begin <= block.index && block.index < end; }
+inline float Loop::expected_rounds() const { return header->frequency / preheader().frequency; }
+
+inline bool Loop::runs_every_round(const Block& block) const {
+  const auto back_edges = std::span{header->predecessors}.subspan(1);
+  return std::ranges::all_of(back_edges, [&](const Block* latch) { return block.dominates(*latch); });
+}
 
 class Graph : Immovable {
   std::pmr::monotonic_buffer_resource zone_{64 * KiB};

@@ -135,6 +135,7 @@ struct Node {
   bool needs_barrier : 1 = false;       // of a store
   bool is_initializing : 1 = false;     // of a store: no safepoint lies between it and its object's allocation
   bool is_taken_for_young : 1 = false;  // of a new instance: a store into it has no barrier
+  bool keeps_checks : 1 = false;        // of a jump into a loop: a range_guess has failed there
   bool is_fused : 1 = false;            // its one user does its work, as an operand of an instruction
   std::uint32_t id = 0;
 

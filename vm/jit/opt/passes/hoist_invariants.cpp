@@ -20,7 +20,7 @@ class Hoisting {
     std::size_t moved = 0;
     for (Block* block : graph_.blocks_of(loop_)) {
       if (block->frequency < min_hoisted_share * loop_.header->frequency) continue;
-      const bool may_guess = entry_state() != nullptr && runs_every_round(*block);
+      const bool may_guess = entry_state() != nullptr && loop_.runs_every_round(*block);
       moved += std::erase_if(block->nodes, [&](Node* node) { return try_hoist(*node, may_guess); });
     }
     return moved != 0;
@@ -29,14 +29,7 @@ class Hoisting {
  private:
   FrameState* entry_state() const { return loop_.preheader().last().state; }
 
-  bool runs_every_round(const Block& block) const {
-    const auto back_edges = std::span{loop_.header->predecessors}.subspan(1);
-    return std::ranges::all_of(back_edges, [&](const Block* latch) { return block.dominates(*latch); });
-  }
-
-  bool is_outside(const Node* node) const {
-    return node->has(trait::floating) ? !node->is(Op::pin) : !loop_.contains(*node->block);
-  }
+  bool is_outside(const Node* node) const { return !node->is(Op::pin) && loop_.is_invariant(node); }
 
   bool may_move(const Node& node, bool may_guess) const {
     if (node.anchor != nullptr && !is_outside(node.anchor)) return false;

@@ -15,6 +15,7 @@ Changed eliminate_loads(Graph& graph);
 Changed replace_scalars(Graph& graph);
 Changed hoist_invariants(Graph& graph);
 Changed remove_range_checks(Graph& graph);
+Changed hoist_bounds(Graph& graph);
 Changed convert_to_selects(Graph& graph);
 Changed vectorize_loops(Graph& graph);
 Changed remove_barriers(Graph& graph);

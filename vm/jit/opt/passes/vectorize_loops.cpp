@@ -154,7 +154,7 @@ class Vectorization {
 Changed vectorize_loops(Graph& graph) {
   bool changed = false;
   for (const Loop* loop : graph.loops) {
-    const float rounds = loop->header->frequency / loop->preheader().frequency;
+    const float rounds = loop->expected_rounds();
     const auto straight = rounds >= min_expected_rounds ? StraightLoop::recognize(graph, *loop) : std::nullopt;
     std::optional<Lanes> lanes = straight ? lay_out_in_lanes(graph, *straight) : std::nullopt;
     if (!lanes || rounds < static_cast<float>(lanes->kernel->lanes())) continue;

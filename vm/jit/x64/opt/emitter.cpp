@@ -22,6 +22,10 @@ std::size_t outgoing_slots(const Node& node) {
   return slots > jit::argument_registers.size() + 1 ? slots - jit::argument_registers.size() : 0;
 }
 
+bool is_top_of_hot_loop(const Block& block, const Block& previous) {
+  return block.loop != nullptr && !block.loop->contains(previous) && block.frequency >= min_aligned_loop_frequency;
+}
+
 // Generous, as only the part that is written is ever touched.
 std::size_t max_code_size(const Graph& graph) { return 4 * KiB + 512 * std::size_t{graph.node_count()}; }
 
@@ -88,6 +92,7 @@ void Emitter::emit_method(Entry entry, std::string* listing) {
   list("entry");
   for (std::size_t i = 0; i < order.size(); ++i) {
     next_block_ = i + 1 < order.size() ? order[i + 1] : nullptr;
+    if (i != 0 && is_top_of_hot_loop(*order[i], *order[i - 1])) nop(align_up(getSize(), loop_alignment) - getSize());
     emit_block(*order[i]);
   }
   L(unwind_);
@@ -141,8 +146,6 @@ Xbyak::Label& Emitter::out_of_line(std::function<void()> emit) {
 // --- Blocks ---
 
 void Emitter::emit_block(const Block& block) {
-  if (block.is_loop_header() && block.frequency >= min_aligned_loop_frequency)
-    nop(align_up(getSize(), loop_alignment) - getSize());
   L(block_labels_[block.index]);
   block_offsets_[block.index] = getSize();
   for (const Node* phi : block.phis) {

@@ -36,9 +36,9 @@ Xbyak::RegExp Emitter::address_of(const Node& access) {
       const int size = static_cast<int>(size_of(access.kind));
       if (index->is_constant()) return in_object(gpr64(base), offset + index->immediate * size);
       if (size == 1) return gpr64(index) + in_object(gpr64(base), offset);
-      // An address has only one scaled register.
-      lea(rax, ptr[gpr64(index) + gpr64(base) * (static_cast<int>(object_alignment) / size)]);
-      return rax * size + offset;
+      // An address has only one scaled register. The array is mostly known first, so nothing waits for this.
+      lea(rax, ptr[in_object(gpr64(base), offset)]);
+      return rax + gpr64(index) * size;
     }
     default: {
       const RegExp start = base->is_null() ? RegExp{offset} : in_object(gpr64(base), offset);
