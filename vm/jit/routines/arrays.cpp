@@ -44,20 +44,12 @@ void move_ends(std::byte* target, const std::byte* source, std::size_t size) {
   std::memcpy(target + size - sizeof(Block), &last, sizeof last);
 }
 
-// Most copies are a few words between arrays of one class. Those call nothing, and so save no register.
-RoutineResult copy_array(Object* from, std::int32_t from_index, Object* to, std::int32_t to_index, std::int32_t count) {
-  using Block [[gnu::vector_size(16)]] = std::uint8_t;
-  if (from == nullptr || to == nullptr) return declined;
-  const Shape& type = to->shape();
-  const std::size_t size = static_cast<std::size_t>(count) << type.element_shift;
-  if (size > 2 * sizeof(Block) || from->class_id() != to->class_id() || !type.is_array() || is_marking()) {
-    return copy_any_array(from, from_index, to, to_index, count);
-  }
-  if (!lies_within(from, from_index, count) || !lies_within(to, to_index, count)) return declined;
-  const std::byte* source = element_address(from, from_index, type.element_shift);
-  std::byte* target = element_address(to, to_index, type.element_shift);
-  if (size >= sizeof(Block)) {
-    move_ends<Block>(target, source, size);
+using Vector [[gnu::vector_size(16)]] = std::uint8_t;
+constexpr std::size_t max_short_move = 2 * sizeof(Vector);
+
+void move_short(std::byte* target, const std::byte* source, std::size_t size) {
+  if (size >= sizeof(Vector)) {
+    move_ends<Vector>(target, source, size);
   } else if (size >= 8) {
     move_ends<std::uint64_t>(target, source, size);
   } else if (size >= 4) {
@@ -66,11 +58,34 @@ RoutineResult copy_array(Object* from, std::int32_t from_index, Object* to, std:
     move_ends<std::uint16_t>(target, source, size);
   } else if (size == 1) {
     *target = *source;
-  } else {
-    return {};
   }
-  if (type.layout == Shape::Layout::reference_array) *card_of(target) = *card_of(target + size - 1) = Card::dirty;
+}
+
+// Most copies are a few words between arrays of one class. Those call nothing.
+RoutineResult copy_array(Object* from, std::int32_t from_index, Object* to, std::int32_t to_index, std::int32_t count) {
+  if (from == nullptr || to == nullptr) return declined;
+  const Shape& type = to->shape();
+  const std::size_t size = static_cast<std::size_t>(count) << type.element_shift;
+  if (size > max_short_move || from->class_id() != to->class_id() || !type.is_array() || is_marking()) {
+    return copy_any_array(from, from_index, to, to_index, count);
+  }
+  if (!lies_within(from, from_index, count) || !lies_within(to, to_index, count)) return declined;
+  std::byte* target = element_address(to, to_index, type.element_shift);
+  move_short(target, element_address(from, from_index, type.element_shift), size);
+  if (type.layout == Shape::Layout::reference_array && size != 0)
+    *card_of(target) = *card_of(target + size - 1) = Card::dirty;
   return {};
+}
+
+// Has no result, so that a long copy is a tail call and a short one needs no frame.
+template <unsigned element_shift>
+[[gnu::flatten]] void copy_unchecked(Slot from, Slot from_index, Slot to, Slot to_index, Slot count) {
+  const auto natural = [](Slot number) -> std::size_t { return static_cast<std::uint32_t>(number.as<std::int32_t>()); };
+  const std::byte* source = element_address(from.as<Object*>(), natural(from_index), element_shift);
+  std::byte* target = element_address(to.as<Object*>(), natural(to_index), element_shift);
+  const std::size_t size = natural(count) << element_shift;
+  if (size <= max_short_move) return move_short(target, source, size);
+  std::memmove(target, source, size);
 }
 
 template <class T>
@@ -115,6 +130,15 @@ std::int32_t hash_array(Array<T> array) {
 }
 
 }  // namespace
+
+const Routine& unchecked_copy_routine(const Class& array_class) {
+  const auto writing = [](auto function) {
+    return Routine{.function = reinterpret_cast<const void*>(function), .writes_memory = true};
+  };
+  static const std::array by_shift{writing(copy_unchecked<0>), writing(copy_unchecked<1>), writing(copy_unchecked<2>),
+                                   writing(copy_unchecked<3>)};
+  return by_shift[array_class.element_shift];
+}
 
 RoutineList array_routines() {
   using std::int16_t, std::int32_t, std::int64_t, std::int8_t;

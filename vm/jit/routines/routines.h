@@ -17,7 +17,7 @@ struct RoutineResult {
 };
 
 struct Routine {
-  const void* function = nullptr;  // of at most six slots, giving a RoutineResult
+  const void* function = nullptr;  // of at most six slots, giving a RoutineResult if it has anything to say
   bool may_decline = false;
   bool writes_memory = false;  // the elements of arrays
   bool writes_fields = false;  // of numbers
@@ -25,6 +25,9 @@ struct Routine {
 
 // Null for most methods.
 const Routine* routine_for(const Method& method);
+
+// System.arraycopy between two primitive arrays of that class, for arguments that are known to be right.
+const Routine& unchecked_copy_routine(const Class& array_class);
 
 // For Base64's encodeBlock or decodeBlock, of their first six parameters. Null if the processor is not up to it.
 const Routine* base64_routine(std::string_view name);

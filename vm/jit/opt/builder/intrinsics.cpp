@@ -374,7 +374,7 @@ std::span<const Intrinsics::Entry> Intrinsics::entries_of(std::string_view class
         {"getClass", &I::get_class},
         {"hashCode", &I::identity_hash},
         {"clone", &I::clone}}},
-      {"java/lang/System", {{"identityHashCode", &I::identity_hash}}},
+      {"java/lang/System", {{"identityHashCode", &I::identity_hash}, {"arraycopy", &I::copy_array}}},
       {"java/lang/Thread", {{"currentThread", &I::current_thread}}},
       {"java/lang/Class",
        {{"isInstance", &I::is_instance},

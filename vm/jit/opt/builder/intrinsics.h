@@ -70,6 +70,7 @@ class Intrinsics {
   Node* caller_class();
   Node* new_array();
   Node* array_length();
+  Node* copy_array();
   Node* current_thread();
   Node* refers_to();
   Node* keep_alive();
