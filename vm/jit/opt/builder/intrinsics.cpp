@@ -384,6 +384,8 @@ std::span<const Intrinsics::Entry> Intrinsics::entries_of(std::string_view class
         {"isPrimitive", &I::is_primitive},
         {"getModifiers", &I::modifiers},
         {"getSuperclass", &I::superclass}}},
+      {"java/lang/StringBuilder", {{"<init>", &I::construct_builder}}},
+      {"java/lang/StringBuffer", {{"<init>", &I::construct_builder}}},
       {"java/lang/StringUTF16", {{"getChar", &I::access_char}, {"putChar", &I::access_char}}},
       {"java/lang/ref/Reference", {{"refersTo0", &I::refers_to}, {"reachabilityFence", &I::keep_alive}}},
       {"java/lang/reflect/Array", {{"newArray", &I::new_array}, {"getLength", &I::array_length}}},

@@ -55,6 +55,7 @@ class Intrinsics {
   // --- Objects and classes ---
 
   Node* construct_object();
+  Node* construct_builder();
   Node* get_class();
   Node* identity_hash();
   Node* clone();
