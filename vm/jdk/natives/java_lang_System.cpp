@@ -39,11 +39,9 @@ void check_copy_types(Thread& self, const Class& source, const Class& target) {
   }
 }
 
-void check_copy_range(Thread& self, std::string_view role, Handle array, std::int32_t start, std::int32_t count) {
-  const std::int64_t end = std::int64_t{start} + count;
-  if (start >= 0 && end <= array.length()) return;
-  raise(self, error::array_index, "arraycopy: {}{} index {} out of bounds for {}[{}]", start < 0 ? "" : "last ", role,
-        start < 0 ? start : end, array_type_name(array.klass()), array.length());
+[[noreturn]] void refuse_index(Thread& self, std::string_view role, Handle array, std::int64_t index) {
+  raise(self, error::array_index, "arraycopy: {} index {} out of bounds for {}[{}]", role, index,
+        array_type_name(array.klass()), array.length());
 }
 
 // Copies up to the first element that the target cannot hold. The arrays differ, as their types do.
@@ -65,9 +63,11 @@ void copy_checking_each(Thread& self, Handle source, std::int32_t from, Handle t
 void array_copy(Thread& self, Handle source, std::int32_t from, Handle target, std::int32_t to, std::int32_t count) {
   const Class& type = require_non_null(self, source).klass();
   check_copy_types(self, type, require_non_null(self, target).klass());
-  if (count < 0 && from >= 0 && to >= 0) raise(self, error::array_index, "arraycopy: length {} is negative", count);
-  check_copy_range(self, "source", source, from, count);
-  check_copy_range(self, "destination", target, to, count);
+  if (from < 0) refuse_index(self, "source", source, from);
+  if (to < 0) refuse_index(self, "destination", target, to);
+  if (count < 0) raise(self, error::array_index, "arraycopy: length {} is negative", count);
+  if (count > source.length() - from) refuse_index(self, "last source", source, std::int64_t{from} + count);
+  if (count > target.length() - to) refuse_index(self, "last destination", target, std::int64_t{to} + count);
 
   const auto bytes = [&](std::size_t elements) { return elements << type.element_shift; };
   const auto address = [&](Handle array, std::int32_t index) {

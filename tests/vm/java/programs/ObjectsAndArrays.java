@@ -128,6 +128,8 @@ final class ObjectsAndArrays {
     Check.equal(new String[] {"a", null, null}, strings);
     Check.raises(ArrayStoreException.class, () -> System.arraycopy(ints, 0, new float[5], 0, 0));
     Check.raises(ArrayIndexOutOfBoundsException.class, () -> System.arraycopy(ints, 1, ints, 0, Integer.MAX_VALUE));
+    Check.contains("destination index -1",
+        Check.raises(ArrayIndexOutOfBoundsException.class, () -> System.arraycopy(ints, 4, ints, -1, 5)).getMessage());
     Check.raises(NullPointerException.class, () -> System.arraycopy(null, 0, ints, 0, 0));
   }
 
