@@ -49,7 +49,8 @@ void add_compilers(Scrape& scrape, const vm::CompilerTotals& totals) {
        {std::pair{"baseline", totals.baseline_methods}, {"optimized", totals.optimized_methods}}) {
     scrape.counter("insula_compiled_methods_total", "Methods compiled.", count, {{"tier", tier}});
   }
-  scrape.counter("insula_compiler_fallbacks_total", "Methods left in a lower tier.", totals.fallbacks);
+  scrape.counter("insula_compiler_fallbacks_total", "Compilations that left their method in a lower tier.",
+                 totals.fallbacks);
   scrape.counter("insula_compiler_discards_total", "Optimized methods discarded.", totals.discards);
 }
 

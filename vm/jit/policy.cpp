@@ -91,6 +91,7 @@ void Policy::on_deoptimization(Thread& self, OptimizedCode& code, Trap trap, con
   MethodProfile& profile = code.profile;
   log_.trapped(profile.method, trap, innermost);
   const std::uint32_t credit = threshold_ - threshold_ / 8 * std::min(++profile.deoptimizations + 1, 8);
+  fade(profile);  // now, so that the credit is spared
   profile.calls.restart(credit);
   profile.loops.restart(code.loop ? credit * iterations_per_call_to_replace : 0);
   queue_.wake_if_untidy();

@@ -49,7 +49,7 @@ struct Method {
   std::atomic<void*> native_binding{};  // for its invoker: a JNI function, or the method that this one wraps
   std::int32_t heat = 0;                // counts interpreted calls and loop iterations; races are harmless
   std::uint32_t table_index = 0;        // in the vtable, or in its interface's part of the itable
-  std::uint16_t counted_epoch = 0;      // for jit/fading.h
+  std::uint16_t counted_epoch = 0;      // for jit/fading.h; a race only delays a compilation
   AccessFlags flags;
   Dispatch dispatch = Dispatch::direct;
   Linker linker = Linker::none;

@@ -389,6 +389,20 @@ TEST(HoistBounds, ChecksTheFirstAndTheLastIndexBeforeTheLoop) {
       return)");
 }
 
+TEST(HoistBounds, KeepsTheExitTestThatHasNeverEndedTheLoop) {
+  expect_pass(hoist_bounds, R"(
+    entry:
+      n: int = parameter 0
+  +   t0: long = convert n
+  +   t1: guard gt t0, 49L range_guess [n]
+      jump loop(0) [n]
+    loop(i: int): ; 100
+      exit: guard lt i, 50 unreached []
+  -   g: guard below i, n range_check []
+      next: int = add i, 1
+      jump loop(next))");
+}
+
 TEST(HoistBounds, LeavesACheckThatComesBeforeTheExitTestOrThatSomeRoundsSkip) {
   expect_pass(hoist_bounds, R"(
     entry:

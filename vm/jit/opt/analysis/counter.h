@@ -14,12 +14,14 @@ struct Counter {
 
   Node* start() const { return phi->input(0); }
   bool rises() const { return step > 0; }
+  // Whether a node of the loop runs only while the counter is within the limit.
+  bool is_tested_before(const Node& node) const;
 
   Node* phi;
   std::int32_t step;
   Node* limit;
   bool reaches_limit;  // the loop still goes on when they are equal
-  const Block* body;   // in the blocks that this dominates, the counter is within the limit
+  const Node* test;    // in the header: a branch, or a guard if the loop has never ended there
 };
 
 }  // namespace insula::vm::opt

@@ -14,11 +14,11 @@ namespace insula::vm::opt {
 namespace {
 
 // With fewer, two checks before the loop save nothing.
-constexpr float min_expected_rounds = 6;
+constexpr float min_rounds_to_hoist = 6;
 // An index whose facts allow more than this is seldom meant to use all of it.
 constexpr Range table_indexes{0, 4095};
 // These two keep the extremes far from a long's ends.
-constexpr int max_depth = 3;
+constexpr int max_index_depth = 3;
 constexpr std::int64_t max_factor_bits = 8;
 
 // Longs, of a value as it would be if no int wrapped around. Once both fit an int, they hold of the value as it is.
@@ -71,7 +71,7 @@ class BoundHoisting {
     const bool is_lower_bound = test.condition == Condition::gt || test.condition == Condition::ge;
     if (!is_upper_bound && !is_lower_bound && test.condition != Condition::below) return false;
     if (test.a->type != Type::int_ || loop_.is_invariant(test.a) || !loop_.is_invariant(test.b)) return false;
-    const std::optional<Extremes> value = extremes(test.a, max_depth);
+    const std::optional<Extremes> value = extremes(test.a, max_index_depth);
     if (!value) return false;
 
     Node* bound = widened(test.b);
@@ -93,7 +93,7 @@ class BoundHoisting {
   std::optional<Extremes> extremes(Node* value, int depth) {
     if (loop_.is_invariant(value)) return Extremes{widened(value), widened(value)};
     if (counter_ && value == counter_->phi) {
-      return counter_->body->dominates(*guard_->block) ? std::optional{extremes_of_counter()} : std::nullopt;
+      return counter_->is_tested_before(*guard_) ? std::optional{extremes_of_counter()} : std::nullopt;
     }
     if (const auto found = depth != 0 ? extremes_by_operands(*value, depth - 1) : std::nullopt) return found;
     const Range range = value->facts.range;
@@ -153,7 +153,7 @@ Changed hoist_bounds(Graph& graph) {
   bool changed = false;
   for (const Loop* loop : graph.loops) {
     const Node& entry = loop->preheader().last();
-    if (entry.state == nullptr || entry.keeps_checks || loop->expected_rounds() < min_expected_rounds) continue;
+    if (entry.state == nullptr || entry.keeps_checks || loop->expected_rounds() < min_rounds_to_hoist) continue;
     changed |= BoundHoisting{graph, *loop}.run();
   }
   if (changed) graph.apply_replacements();
