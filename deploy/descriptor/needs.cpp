@@ -5,18 +5,14 @@
 namespace insula::descriptor {
 namespace {
 
-bool is_page(std::string_view name) {
-  const std::string_view extension = name.substr(name.rfind('.') + 1);
-  return extension == "jsp" || extension == "jspx" || extension == "jspf" || extension == "tag" || extension == "tagx";
-}
-
 int javax_lead_of_pages(const Contents& app) {
   int lead = 0;
   for (const std::string& name : app.files) {
     if (!is_page(name)) continue;
     const std::string text = app.root->read(name).value_or("");
-    if (text.find("javax.servlet.") != std::string::npos) ++lead;
-    if (text.find("jakarta.servlet.") != std::string::npos) --lead;
+    const auto has = [&](const char* part) { return text.find(part) != std::string::npos; };
+    if (has("javax.servlet.") || has("javax.websocket.")) ++lead;
+    if (has("jakarta.servlet.") || has("jakarta.websocket.")) --lead;
   }
   return lead;
 }
@@ -30,6 +26,12 @@ bool has_own_tag_library_listeners(const Contents& app) {
   return std::ranges::any_of(app.files, [&](const std::string& name) {
     return name.starts_with("WEB-INF/") && name.ends_with(".tld") &&
            declares_listener(app.root->read(name).value_or(""));
+  });
+}
+
+bool own_pages_name_websocket(const Contents& app) {
+  return std::ranges::any_of(app.files, [&](const std::string& name) {
+    return is_page(name) && page_names_websocket(app.root->read(name).value_or(""));
   });
 }
 
@@ -58,12 +60,14 @@ Names services_for(const Contents& app, const Surveys& shared) {
   } else if (any(&Survey::names_jsp_factory)) {
     services.emplace_back("insula.jsp.PageRuntime");
   }
-  if (any(&Survey::names_websocket_server)) services.emplace_back("insula.websocket.Endpoints");
+  if (any(&Survey::names_websocket_server) || own_pages_name_websocket(app))
+    services.emplace_back("insula.websocket.Endpoints");
   return services;
 }
 
 bool may_use_websocket(const Contents& app, const Surveys& shared) {
-  return any_has(&Survey::names_websocket, app.surveys) || any_has(&Survey::names_websocket, shared);
+  return any_has(&Survey::names_websocket, app.surveys) || any_has(&Survey::names_websocket, shared) ||
+         own_pages_name_websocket(app);
 }
 
 bool is_replaced_initializer(std::string_view class_name) {

@@ -40,6 +40,10 @@ class Surveyor {
     for (const std::string& name : source_.names()) {
       if (is_loadable_class(name)) add_class(name);
       if (name.starts_with("META-INF/resources/")) survey_.resources.push_back(name);
+      if (name.starts_with("META-INF/") && is_page(name) &&
+          page_names_websocket(budget_.read(source_, name).value_or(""))) {
+        survey_.names_websocket = survey_.names_websocket_server = true;
+      }
       if (name.starts_with("META-INF/") && name.ends_with(".tld")) {
         survey_.has_tag_library_listeners |= declares_listener(budget_.read(source_, name).value_or(""));
       }
@@ -125,6 +129,13 @@ Surveys survey(const loaders::ClassPath& class_path, InflationBudget& budget) {
   for (std::future<void>& helper : helpers) helper.get();
   return surveys;
 }
+
+bool is_page(std::string_view name) {
+  const std::string_view extension = name.substr(name.rfind('.') + 1);
+  return extension == "jsp" || extension == "jspx" || extension == "jspf" || extension == "tag" || extension == "tagx";
+}
+
+bool page_names_websocket(std::string_view page) { return has_bytes(page, "jakarta.websocket."); }
 
 bool declares_listener(std::string_view tag_library) { return has_bytes(tag_library, "listener-class"); }
 

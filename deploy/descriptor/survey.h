@@ -46,6 +46,11 @@ using Surveys = std::vector<std::shared_ptr<const Survey>>;
 // loaders::SourceError.
 Surveys survey(const loaders::ClassPath& class_path, InflationBudget& budget);
 
+// Whether the file is a JSP page, a part of one or a tag file.
+bool is_page(std::string_view name);
+
+bool page_names_websocket(std::string_view page);
+
 // Whether the text of a TLD has a <listener>.
 bool declares_listener(std::string_view tag_library);
 

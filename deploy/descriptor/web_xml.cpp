@@ -183,12 +183,17 @@ void read_login_config(const XmlElement& element, Descriptor& into) {
   std::ranges::transform(login.method, login.method.begin(), [](unsigned char c) { return std::toupper(c); });
   if (login.method == "FORM") {
     const XmlElement form = element.child("form-login-config");
-    if (!form) element.reject("FORM login needs a <form-login-config>");
-    login.page = form.required("form-login-page");
-    login.error_page = form.required("form-error-page");
-    if (!login.page.starts_with('/') || !login.error_page.starts_with('/')) {
-      form.reject("the pages of <form-login-config> must start with a slash");
-    }
+    const auto page_of = [&](std::string_view name) {
+      std::string page = form ? form.text_of(name).value_or("") : "";
+      if (page.empty()) {
+        into.warnings.insert(fmt::format("FORM login has no <{}>, so a request that needs that page gets 500", name));
+      } else if (!page.starts_with('/')) {
+        form.reject("the pages of <form-login-config> must start with a slash");
+      }
+      return page;
+    };
+    login.page = page_of("form-login-page");
+    login.error_page = page_of("form-error-page");
   }
   if (login.method == "BASIC" || login.method == "DIGEST" || login.method == "FORM" || login.method == "CLIENT-CERT") {
     into.login = std::move(login);

@@ -9,6 +9,21 @@ from extras_app import ExtrasTest, built_entries, extras_war, for_javax, pack
 CONTINUATION, TEXT, BINARY, CLOSE, PING, PONG = 0, 1, 2, 8, 9, 10
 COMPRESSED = 0x40
 KEY = "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
+# A client of the app "chat", whose handler of streams fails at one message.
+TALK = b"""<%@ page import="jakarta.websocket.*, java.io.*, java.util.concurrent.*" %><%
+  BlockingQueue<String> heard = new LinkedBlockingQueue<>();
+  Session socket = ContainerProvider.getWebSocketContainer().connectToServer(new Endpoint() {
+    public void onOpen(Session opened, EndpointConfig config) {
+      opened.addMessageHandler(Reader.class, message -> {
+        String text = new java.util.Scanner(message).next();
+        if (text.equals("7-7")) throw new IllegalStateException();
+        heard.add(text);
+      });
+    }
+  }, ClientEndpointConfig.Builder.create().build(), java.net.URI.create("ws://127.0.0.1:" + request.getLocalPort() + "/chat/halves"));
+  for (int count = 0; count < 299; count++) out.println(heard.poll(30, TimeUnit.SECONDS).toString());
+  for (int count = 0; count < 2; count++) socket.close(new CloseReason(CloseReason.CloseCodes.GOING_AWAY, "bye"));
+%>closed twice <%= application.getAttribute("jakarta.websocket.server.ServerContainer") != null %>"""
 
 
 def deflated(data):
@@ -183,6 +198,13 @@ class WebSocket(ExtrasTest):
         self.assert_unloads("first")
         self.assertNotIn("tyrus", self.daemon.app_log("first"))  # none of its threads had to be stopped
         self.assertEqual(self.daemon.get("/chat/call").text, "hello caller true")
+
+    def test_an_app_may_name_the_api_in_pages_alone(self):
+        for name, entries in (("paged", {"talk.jsp": TALK}), ("older", {"talk.jsp": TALK.replace(b"jakarta", b"javax")}),
+                              ("jarred", {"WEB-INF/lib/a.jar": pack({"META-INF/resources/talk.jsp": TALK})})):
+            self.daemon.deploy(name, pack({"index.html": b"", **entries}))
+            self.assertEqual(self.daemon.get(f"/{name}/talk.jsp").text.split(),
+                             [*(f"{at}-{at}" for at in range(300) if at != 7), "closed", "twice", "true"])
 
     def test_the_end_of_the_drain_time_says_going_away(self):
         self.daemon.deploy("brief", extras_war())

@@ -135,7 +135,16 @@ class Logins(SharedDaemon):
         self.daemon.deploy("cert", with_login("SPNEGO"))
         self.assertEqual(self.daemon.get("/cert/echo/staff").status, 403)
         self.assertIn("SPNEGO login in WEB-INF/web.xml is not supported", self.daemon.log())
-        self.assertIn("<form-login-config>", self.daemon.admin("PUT", "/apps/digest", with_login("FORM")).text)
+
+    def test_a_form_login_needs_its_pages_only_to_show_them(self):
+        for name, pages, asking in (("bare", "", 500), ("half", re.sub("<form-error.*page>", "", FORM_PAGES), 200)):
+            self.daemon.deploy(name, with_login("FORM", pages))
+            visitor = Visitor(self.daemon.port, name)
+            self.assertEqual(visitor.send("/echo/staff").status, asking)
+            self.assertEqual(self.submit(visitor, "no").status, 500)
+            self.submit(visitor)
+            self.assertEqual(visitor.send("/echo/staff").headers["X-Echo"], "set")
+        self.assertIn("FORM login has no <form-error-page>", self.daemon.log())
 
     def test_a_password_in_the_configuration_is_refused_and_not_repeated(self):
         for text in ("hunter2", "$6$hunter2", HASH[:-1]):

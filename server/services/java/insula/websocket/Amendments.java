@@ -5,22 +5,18 @@ import java.lang.reflect.Field;
 import java.net.URI;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
-import org.glassfish.tyrus.core.MessageHandlerManager;
-import org.glassfish.tyrus.core.frame.TyrusFrame.FrameType;
-import org.glassfish.tyrus.core.monitoring.MessageEventListener;
 import org.glassfish.tyrus.spi.WebSocketEngine.UpgradeInfo;
 
 /**
  * Where one of Tyrus's sessions must behave otherwise than it would. Tyrus has no switch for these, hence the
  * reflection.
  */
-final class Amendments implements MessageEventListener {
+public final class Amendments {
   /** Null until Tyrus has made it. */
   Session session;
 
   private final UpgradeInfo upgrade;
   private final Map<String, String> pathParameters;
-  private MessageHandlerManager handlers;
 
   Amendments(UpgradeInfo upgrade, Map<String, String> pathParameters) {
     this.upgrade = upgrade;
@@ -34,37 +30,18 @@ final class Amendments implements MessageEventListener {
     set(session, "pathParameters", pathParameters);
     // Tyrus would complete the URI at each call, and decode its query on the way.
     set(session, "requestURI", session.getRequestURI().resolve((URI) get(session, "requestURI")));
-    handlers = (MessageHandlerManager) get(session, "handlerManager");
   }
 
   /**
-   * Tyrus would stream a message in several frames to a Reader or an InputStream on another thread, through one buffer
-   * that the next message resets, and so lose, mix or make up messages. Told that there is no such handler, it puts the
-   * message together first.
+   * Tyrus would take the next message in several frames for the rest of the one that has failed. tyrus/Amend.java has it
+   * call this.
    */
-  void beforeFrame() {
-    if (handlers.isReaderHandlerPresent() || handlers.isInputStreamHandlerPresent()) {
-      set(handlers, "readerHandlerPresent", false);
-      set(handlers, "inputStreamHandlerPresent", false);
-    }
-  }
-
-  /** Tyrus would take the next message in several frames for the rest of the one that has failed. */
   @SuppressWarnings("unchecked")
-  void afterFailure() {
+  public static void afterFailure(Session session) {
     ((AtomicReference<Enum<?>>) get(session, "state"))
         .updateAndGet(
             state -> state.name().startsWith("RECEIVING") ? Enum.valueOf(state.getDeclaringClass(), "RUNNING") : state);
   }
-
-  /** A frame has been handled, which may have added a handler for the next. */
-  @Override
-  public void onFrameReceived(FrameType type, long length) {
-    beforeFrame();
-  }
-
-  @Override
-  public void onFrameSent(FrameType type, long length) {}
 
   private static Object get(Object owner, String name) {
     try {

@@ -18,16 +18,14 @@ final class Events implements ApplicationEventListener, EndpointEventListener {
 
   @Override
   public MessageEventListener onSessionOpened(String id) {
-    Amendments amendments = served.get().amendments;
-    amendments.sessionMade();
-    return amendments;
+    served.get().amendments.sessionMade();
+    return MessageEventListener.NO_OP;
   }
 
   @Override
   public void onError(String id, Throwable failure) {
     if (served.get() != null) {
       served.get().hasFailed = true;
-      served.get().amendments.afterFailure();
     }
   }
 

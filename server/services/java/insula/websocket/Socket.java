@@ -72,7 +72,6 @@ public final class Socket implements HttpUpgradeHandler, ReadListener {
       }
       container.events.served.set(supervisor);
       try {
-        supervisor.amendments.beforeFrame();
         connection.getReadHandler().handle(ByteBuffer.wrap(buffer, 0, count));
       } finally {
         container.events.served.remove();

@@ -79,6 +79,10 @@ record FormLogin(String loginPage, String errorPage) implements Login {
   }
 
   private static void show(String page, Call call, HttpServletResponse response) throws IOException, ServletException {
+    if (page.isEmpty()) {
+      response.sendError(500, "The app's <form-login-config> names no page for this");
+      return;
+    }
     Dispatcher dispatcher = Dispatcher.forPath(call.app, page);
     if (dispatcher == null) {
       throw new ServletException("The login form's page " + page + " is outside the app");

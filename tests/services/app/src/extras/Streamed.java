@@ -35,6 +35,18 @@ public class Streamed {
     return message.readAllBytes();
   }
 
+  /** Sends 300 messages, each in two frames. */
+  @ServerEndpoint("/halves")
+  public static class Halves {
+    @OnOpen
+    public void open(Session session) throws IOException {
+      for (int at = 0; at < 300; at++) {
+        session.getBasicRemote().sendText(at + "-", false);
+        session.getBasicRemote().sendText("" + at, true);
+      }
+    }
+  }
+
   /** Fails to decode what starts with "!". */
   @ServerEndpoint(value = "/picky", decoders = Picky.class)
   public static class Picky implements Decoder.Text<StringBuilder> {
