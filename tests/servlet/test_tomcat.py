@@ -57,6 +57,13 @@ class WrittenForTomcat(SharedDaemon):
         cls.make_daemon(apps={"set": set_by_operator, "lenient": {"servlet_failure": "tolerate"},
                               "strict": {"servlet_failure": "refuse"}}).start().deploy("site", WAR)
 
+    def test_an_app_can_load_the_class_of_each_of_its_servlets(self):
+        page = b"""<% for (ServletRegistration each : application.getServletRegistrations().values())
+          if (Servlet.class.isAssignableFrom(application.getClassLoader().loadClass(each.getClassName())))
+            out.println(each.getName()); %>"""
+        self.daemon.deploy("classes", pack({"index.jsp": page}))
+        self.assertEqual(sorted(self.daemon.get("/classes/").text.split()), ["default", "jsp"])
+
     def test_cors(self):
         def cors(reply):
             return reply.status, {name[15:]: value for name, value in reply.headers.items() if name.startswith("Access-")}

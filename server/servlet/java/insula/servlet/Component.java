@@ -40,8 +40,13 @@ public abstract class Component<T> implements Registration.Dynamic {
     builtIn = false;
   }
 
+  /** Frameworks load the class that a registration names, so one of the engine's goes by what it extends. */
   final void define(Class<? extends T> type) {
-    define(type.getName());
+    Class<?> visible = type;
+    while (visible.getClassLoader() == Component.class.getClassLoader()) {
+      visible = visible.getSuperclass();
+    }
+    define(visible.getName());
     this.type = type;
   }
 
