@@ -33,7 +33,7 @@ ship_jars(INSULA_POOL_JARS pool HikariCP slf4j-api slf4j-jdk14)
 ship_jars(INSULA_MIGRATION_JARS migration jakartaee-migration bcel commons-codec commons-compress commons-io
   commons-lang3)
 
-set(amend_tyrus ${PROJECT_SOURCE_DIR}/server/services/tyrus/Amend.java)
+set(amend ${PROJECT_SOURCE_DIR}/server/amend/Amend.java)
 find_program(MAVEN mvn REQUIRED)
 add_custom_command(OUTPUT ${shipped} ${INSULA_EXAMPLE_JARS} ${INSULA_MAIL_JAR}
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${fetched}
@@ -41,10 +41,10 @@ add_custom_command(OUTPUT ${shipped} ${INSULA_EXAMPLE_JARS} ${INSULA_MAIL_JAR}
           ${MAVEN} --batch-mode --quiet --strict-checksums --file ${PROJECT_SOURCE_DIR}/pom.xml
           dependency:copy-dependencies -DoutputDirectory=${fetched}
   COMMAND ${INSULA_JAVA_HOME}/bin/java -cp ${fetched}/bcel.jar:${fetched}/commons-lang3.jar:${fetched}/commons-io.jar
-          ${amend_tyrus} ${fetched}/tyrus-core.jar
+          ${amend} ${fetched}
   ${shipping}
   COMMAND ${CMAKE_COMMAND} -E touch_nocreate ${INSULA_EXAMPLE_JARS} ${INSULA_MAIL_JAR}
-  DEPENDS ${PROJECT_SOURCE_DIR}/pom.xml ${amend_tyrus}
+  DEPENDS ${PROJECT_SOURCE_DIR}/pom.xml ${amend}
   COMMENT "Fetching the libraries of pom.xml"
   VERBATIM)
 add_custom_target(insula_api_jars DEPENDS ${shipped})

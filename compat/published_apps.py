@@ -1,4 +1,4 @@
-"""Other people's applications, as Debian installs them. None of their files is changed."""
+"""Other people's applications, as Debian or Maven Central has them. None of their files is changed."""
 
 from __future__ import annotations
 
@@ -58,6 +58,31 @@ def use_openrefine(user: Browser) -> None:
     command(f"text-transform?{project}", '"code":"ok"', columnName="name", expression="grel:value.toUppercase()",
             onError="keep-original", repeat="false", repeatCount="0", engine='{"facets":[]}')
     command(f"export-rows/guests.tsv?{project}", "ZOË\t2\nANN\t3", format="tsv", engine='{"facets":[]}')
+
+
+# --- Hawtio -----------------------------------------------------------------------------------------------------------
+
+def hawtio(folder: Path) -> Path:
+    subprocess.run(["mvn", "--quiet", "--batch-mode", "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy",
+                    "-Dartifact=io.hawt:hawtio-war:4.2.0:war", "-Dmdep.stripVersion", f"-DoutputDirectory={folder}"],
+                   cwd=folder, check=True)
+    return folder / "hawtio-war.war"
+
+
+@contextmanager
+def hawtio_properties() -> Iterator[Config]:
+    """Its login is JAAS's, which has no users here."""
+    yield {"apps": {"app": {"properties": {"hawtio.authenticationEnabled": "false", "hawtio.disableProxy": "true"}}}}
+
+
+def use_hawtio(user: Browser) -> None:
+    user.visit("", "<title>Hawtio")
+    user.visit("/app/jmx/tree", "<title>Hawtio")  # a route of the page's script
+    user.visit("/app/jolokia/list", '"type=Threading"')
+    user.visit("/app/jolokia/read/java.lang:type=*", '"HeapMemoryUsage"', '"ThreadCount"')
+    wish = {"type": "exec", "mbean": "java.lang:type=Threading", "operation": "dumpAllThreads(boolean,boolean)",
+            "arguments": [False, False]}
+    user.visit("/app/jolokia/", '"stackTrace"', body=json.dumps(wish).encode(), **{"Content-Type": "application/json"})
 
 
 # --- JetS3t's Gatekeeper ----------------------------------------------------------------------------------------------

@@ -136,6 +136,7 @@ APPS = {
     # This one leaves its embedded Tomcat in WEB-INF/lib, as many do.
     "spring-boot-4": App(built("boot", "-Dboot.version=4.0.0", "-Dserver.scope=compile"), use_boot),
     "openrefine": App(published_apps.openrefine, published_apps.use_openrefine, published_apps.workspace, "ROOT"),
+    "hawtio": App(published_apps.hawtio, published_apps.use_hawtio, published_apps.hawtio_properties),
     "gatekeeper": App(published_apps.gatekeeper, published_apps.use_gatekeeper, published_apps.gatekeeper_libraries),
     "tomcat-examples": App(published_apps.examples, published_apps.use_examples, published_apps.examples_user),
 }

@@ -29,7 +29,7 @@ namespace {
 // Beyond this the results that were used longest ago are dropped. A large app's come to some 50 MB.
 constexpr Bytes max_cache_size = gib(1);
 // Part of every digest. Change it along with the tool's release or profile, or what legacy.jar does.
-constexpr std::string_view recipe = "1.0.9 EE 3";
+constexpr std::string_view recipe = "1.0.9 EE 4";
 constexpr const char* convert_by_hand = "Convert the bundle with Apache's jakartaee-migration, and deploy the result.";
 
 // True of all that the profile EE rewrites, and of little else.

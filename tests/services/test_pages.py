@@ -13,11 +13,35 @@ COMPILED = b"""<web-app>
 def war(listener=""):
     return extras_war({"WEB-INF/lib/tags.jar": pack({"META-INF/x.tld": TAG_LIBRARY.format(listener).encode()})})
 
+REMOVED = b"""<%@ page import="jakarta.servlet.jsp.el.*" %><%
+  ExpressionEvaluator evaluator = pageContext.getExpressionEvaluator();
+  VariableResolver variables = pageContext.getVariableResolver();
+  pageContext.setAttribute("b", 3);
+  out.println(evaluator.evaluate("${param.a + b}", Integer.class, variables, null));
+  out.println(evaluator.evaluate("${empty absent}", String.class, variables, null));
+  java.lang.reflect.Method abs = Math.class.getMethod("abs", int.class);
+  out.println(evaluator.parseExpression("${m:abs(x)}", Object.class, (prefix, name) -> abs).evaluate(name -> -9));
+  try { evaluator.parseExpression("${1 +}", Object.class, null); } catch (ELParseException expected) { out.println("malformed"); }
+  out.println(new JspTagException(new Error("cause")).getRootCause().getMessage());
+  out.println(new jakarta.el.MapELResolver().getFeatureDescriptors(null, null)); %>"""
+REFLECTED = b"""<%! Object ask(Object owner, String name) throws Exception { return owner.getClass().getMethod(name).invoke(owner); } %>
+  <%= ask(application.getAttribute("jakarta.websocket.server.ServerContainer"), "getDefaultMaxSessionIdleTimeout") %>
+  <%= ask(request.getServletConnection(), "isSecure") %>
+  <%= ask(new javax.naming.InitialContext().lookup("java:comp/env"), "getNameInNamespace") %>"""
+
 
 class Pages(ExtrasTest):
     @classmethod
     def setUpClass(cls):
         cls.start_daemon(vm={"heap": "128m", "options": ["-verbose:class"]})
+
+    def test_what_pages_4_has_removed_still_works(self):
+        self.daemon.deploy("removed", pack({"index.jsp": REMOVED}))
+        self.assertEqual(self.daemon.get("/removed/?a=4").text.split(), ["7", "true", "9", "malformed", "cause", "null"])
+
+    def test_the_containers_objects_can_be_called_by_reflection(self):
+        self.daemon.deploy("reflected", pack({"index.jsp": REFLECTED}))
+        self.assertEqual(self.daemon.get("/reflected/").text.split(), ["0", "false", "java:comp/env"])
 
     def test_a_page_is_compiled_on_demand_and_unloaded_with_its_app(self):
         self.daemon.deploy("lazy", war())

@@ -7,7 +7,6 @@ import jakarta.servlet.ServletResponseWrapper;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpSession;
-import jakarta.servlet.jsp.JspException;
 
 /**
  * The removed methods as an app's own types used to inherit them. A call on super goes to the static namesake. A type
@@ -34,10 +33,6 @@ public final class Inherited {
 
   public static void setStatus(HttpServletResponse self, int status, String reason) {
     Removed.setStatus(inner(self), status, reason);
-  }
-
-  public static Throwable getRootCause(JspException self) {
-    return Removed.getRootCause(self);
   }
 
   // A wrapper passed these calls on. Its own newer methods may well call the older ones.

@@ -6,12 +6,11 @@ import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpSession;
-import jakarta.servlet.jsp.JspException;
 import java.util.Collections;
 import java.util.Enumeration;
 
 /**
- * The methods that Servlet 6 and Pages 4 have removed, each with its receiver as the first parameter. This is also the
+ * The methods that Servlet 6 has removed, each with its receiver as the first parameter. This is also the
  * converter's list of what to redirect, so a change here needs a new recipe in javax_converter.cpp.
  */
 public final class Removed {
@@ -55,10 +54,6 @@ public final class Removed {
 
   public static void log(ServletContext context, Exception failure, String message) {
     context.log(message, failure);
-  }
-
-  public static Throwable getRootCause(JspException failure) {
-    return failure.getCause();
   }
 
   // Since Servlet 2.1, these three have been specified to find nothing.

@@ -26,7 +26,7 @@ import javax.naming.Reference;
 import javax.naming.spi.NamingManager;
 
 /** The part of a Namespace below one name. An app may write everywhere but under java:comp (Jakarta EE 11, 5.3.4). */
-final class NameContext implements Context {
+public final class NameContext implements Context {
   private static final int MAX_LINKS = 16;
 
   private final Namespace names;

@@ -33,7 +33,7 @@ public final class Amendments {
   }
 
   /**
-   * Tyrus would take the next message in several frames for the rest of the one that has failed. tyrus/Amend.java has it
+   * Tyrus would take the next message in several frames for the rest of the one that has failed. amend/Amend.java has it
    * call this.
    */
   @SuppressWarnings("unchecked")

@@ -22,7 +22,7 @@ import org.glassfish.tyrus.client.ClientManager;
 import org.glassfish.tyrus.core.TyrusWebSocketEngine;
 
 /** One app's endpoints, on Tyrus's protocol engine. It starts no thread until a connection needs one. */
-final class Container extends WsServerContainer {
+public final class Container extends WsServerContainer {
   private static final int DEFAULT_MESSAGE_LIMIT = 4 << 20;
   /** FrameGuard keeps each connection to its own. */
   static final int NO_BUFFER_LIMIT = Integer.MAX_VALUE;

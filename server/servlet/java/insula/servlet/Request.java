@@ -501,7 +501,7 @@ public final class Request implements HttpServletRequest {
         Long.toString(call.exchange.connectionId()), getProtocol().toLowerCase(Locale.ROOT), "", isSecure());
   }
 
-  private record Connection(String getConnectionId, String getProtocol, String getProtocolConnectionId,
+  public record Connection(String getConnectionId, String getProtocol, String getProtocolConnectionId,
       boolean isSecure) implements ServletConnection {}
 
   @Override

@@ -20,8 +20,8 @@ import org.apache.bcel.generic.ObjectType;
 import org.apache.bcel.generic.Type;
 
 /**
- * The build runs this on its copy of tyrus-core.jar, for what must hold in a client's sessions too, where Tyrus has no
- * hook. A release of Tyrus that lacks one of these methods fails the build.
+ * The build runs this on the folder of fetched jars, for what no hook can do. It mends Tyrus, in a client's sessions too,
+ * and gives the APIs back the methods that they had in Tomcat 10. A release that no longer fits fails the build.
  */
 final class Amend {
   private static final Type SESSION = new ObjectType("jakarta.websocket.Session");
@@ -30,12 +30,17 @@ final class Amend {
   private Amend() {}
 
   public static void main(String[] arguments) throws IOException {
-    try (FileSystem jar = FileSystems.newFileSystem(Path.of(arguments[0]))) {
-      edit(jar, "TyrusSession", Amend::collectFragments);
-      edit(jar, "TyrusSession", Amend::allowClosingAgain);
-      edit(jar, "TyrusEndpointWrapper", Amend::reportFailures);
-    }
+    Path tyrus = Path.of(arguments[0], "tyrus-core.jar");
+    edit(tyrus, "org/glassfish/tyrus/core/TyrusSession", Amend::collectFragments);
+    edit(tyrus, "org/glassfish/tyrus/core/TyrusSession", Amend::allowClosingAgain);
+    edit(tyrus, "org/glassfish/tyrus/core/TyrusEndpointWrapper", Amend::reportFailures);
+    Path pages = Path.of(arguments[0], "tomcat-jsp-api.jar");
+    edit(pages, "jakarta/servlet/jsp/JspContext", Amend::restoreOlderExpressions);
+    edit(pages, "jakarta/servlet/jsp/JspException", Amend::restoreRootCause);
+    edit(Path.of(arguments[0], "tomcat-el-api.jar"), "jakarta/el/ELResolver", Amend::restoreFeatureDescriptors);
   }
+
+  // --- Tyrus ---
 
   /**
    * Tyrus would stream a message in several frames to a Reader or an InputStream on another thread, through one buffer
@@ -81,13 +86,49 @@ final class Amend {
     wrapper.addMethod(renamed);
   }
 
-  private static void edit(FileSystem jar, String name, Consumer<ClassGen> change) throws IOException {
-    Path file = jar.getPath("org/glassfish/tyrus/core", name + ".class");
-    FileTime modified = Files.getLastModifiedTime(file);
-    ClassGen type = new ClassGen(new ClassParser(new ByteArrayInputStream(Files.readAllBytes(file)), name).parse());
-    change.accept(type);
-    Files.write(file, type.getJavaClass().getBytes());
-    Files.setLastModifiedTime(file, modified);
+  // --- The APIs ---
+
+  private static void restoreOlderExpressions(ClassGen page) {
+    for (String name : new String[] {"ExpressionEvaluator", "VariableResolver"}) {
+      Type result = new ObjectType("jakarta.servlet.jsp.el." + name);
+      InstructionList body = new InstructionList(InstructionConst.ALOAD_0);
+      body.append(new InstructionFactory(page).createInvoke("insula.jsp.OlderExpressions", "get" + name, result,
+          new Type[] {new ObjectType(page.getClassName())}, Const.INVOKESTATIC));
+      addGetter(page, "get" + name, result, body);
+    }
+  }
+
+  private static void restoreRootCause(ClassGen failure) {
+    InstructionList body = new InstructionList(InstructionConst.ALOAD_0);
+    body.append(new InstructionFactory(failure).createInvoke(
+        "java.lang.Throwable", "getCause", Type.THROWABLE, Type.NO_ARGS, Const.INVOKEVIRTUAL));
+    addGetter(failure, "getRootCause", Type.THROWABLE, body);
+  }
+
+  /** Null is what EL 5.0 gives by default. */
+  private static void restoreFeatureDescriptors(ClassGen resolver) {
+    addGetter(resolver, "getFeatureDescriptors", new ObjectType("java.util.Iterator"),
+        new InstructionList(InstructionConst.ACONST_NULL), new ObjectType("jakarta.el.ELContext"), Type.OBJECT);
+  }
+
+  // --- Editing ---
+
+  private static void edit(Path archive, String name, Consumer<ClassGen> change) throws IOException {
+    try (FileSystem jar = FileSystems.newFileSystem(archive)) {
+      Path file = jar.getPath(name + ".class");
+      FileTime modified = Files.getLastModifiedTime(file);
+      ClassGen type = new ClassGen(new ClassParser(new ByteArrayInputStream(Files.readAllBytes(file)), name).parse());
+      change.accept(type);
+      Files.write(file, type.getJavaClass().getBytes());
+      Files.setLastModifiedTime(file, modified);
+    }
+  }
+
+  /** {@code body} leaves the result on the stack. */
+  private static void addGetter(ClassGen type, String name, Type result, InstructionList body, Type... parameters) {
+    body.append(InstructionConst.ARETURN);
+    type.addMethod(finished(new MethodGen(
+        Const.ACC_PUBLIC, result, parameters, null, name, type.getClassName(), body, type.getConstantPool())));
   }
 
   private static Method find(ClassGen type, String name, Type... parameters) {
@@ -100,8 +141,12 @@ final class Amend {
   private static void replace(ClassGen type, Method old, InstructionList body) {
     MethodGen method = new MethodGen(old.getAccessFlags(), old.getReturnType(), old.getArgumentTypes(), null,
         old.getName(), type.getClassName(), body, type.getConstantPool());
+    type.replaceMethod(old, finished(method));
+  }
+
+  private static Method finished(MethodGen method) {
     method.setMaxStack();
     method.setMaxLocals();
-    type.replaceMethod(old, method.getMethod());
+    return method.getMethod();
   }
 }
