@@ -11,6 +11,7 @@ import org.apache.bcel.Const;
 import org.apache.bcel.classfile.ClassParser;
 import org.apache.bcel.classfile.Method;
 import org.apache.bcel.generic.ClassGen;
+import org.apache.bcel.generic.Instruction;
 import org.apache.bcel.generic.InstructionConst;
 import org.apache.bcel.generic.InstructionFactory;
 import org.apache.bcel.generic.InstructionList;
@@ -20,7 +21,7 @@ import org.apache.bcel.generic.ObjectType;
 import org.apache.bcel.generic.Type;
 
 /**
- * The build runs this on the folder of fetched jars, for what no hook can do. It mends Tyrus, in a client's sessions too,
+ * The build runs this on the folder of fetched jars, for what no hook can do. It mends Tyrus and the converter's buffer,
  * and gives the APIs back the methods that they had in Tomcat 10. A release that no longer fits fails the build.
  */
 final class Amend {
@@ -38,6 +39,8 @@ final class Amend {
     edit(pages, "jakarta/servlet/jsp/JspContext", Amend::restoreOlderExpressions);
     edit(pages, "jakarta/servlet/jsp/JspException", Amend::restoreRootCause);
     edit(Path.of(arguments[0], "tomcat-el-api.jar"), "jakarta/el/ELResolver", Amend::restoreFeatureDescriptors);
+    edit(Path.of(arguments[0], "commons-compress.jar"), "org/apache/commons/compress/utils/SeekableInMemoryByteChannel",
+        Amend::copyOnlyToGrow);
   }
 
   // --- Tyrus ---
@@ -57,14 +60,7 @@ final class Amend {
 
   /** With a reason, Tyrus would throw. Without one it does not, and it sends only the first close frame. */
   private static void allowClosingAgain(ClassGen session) {
-    MethodGen close = new MethodGen(find(session, "close", REASON), session.getClassName(), session.getConstantPool());
-    Arrays.stream(close.getInstructionList().getInstructionHandles())
-        .filter(each -> each.getInstruction() instanceof InvokeInstruction call
-            && call.getMethodName(session.getConstantPool()).equals("checkConnectionState"))
-        .findFirst()
-        .orElseThrow()
-        .setInstruction(InstructionConst.POP2);
-    session.replaceMethod(find(session, "close", REASON), close.getMethod());
+    replaceCall(session, find(session, "close", REASON), "checkConnectionState", InstructionConst.POP2);
   }
 
   /** Has Amendments hear of each message that fails, before the endpoint does. */
@@ -111,6 +107,16 @@ final class Amend {
         new InstructionList(InstructionConst.ACONST_NULL), new ObjectType("jakarta.el.ELContext"), Type.OBJECT);
   }
 
+  // --- The converter ---
+
+  /** Each write would copy all that was written before, so a jar's time would grow with the square of its size. */
+  private static void copyOnlyToGrow(ClassGen channel) {
+    Type bytes = Type.getType(byte[].class);
+    replaceCall(channel, find(channel, "resize", Type.INT), "copyOf",
+        new InstructionFactory(channel).createInvoke(
+            "insula.legacy.Converter", "withLength", bytes, new Type[] {bytes, Type.INT}, Const.INVOKESTATIC));
+  }
+
   // --- Editing ---
 
   private static void edit(Path archive, String name, Consumer<ClassGen> change) throws IOException {
@@ -136,6 +142,18 @@ final class Amend {
         .filter(each -> each.getName().equals(name) && Arrays.equals(each.getArgumentTypes(), parameters))
         .findFirst()
         .orElseThrow(() -> new IllegalStateException(type.getClassName() + " has no method " + name));
+  }
+
+  /** The method's stack maps are kept, so it must have none unless {@code instead} is as long as the call. */
+  private static void replaceCall(ClassGen type, Method old, String callee, Instruction instead) {
+    MethodGen method = new MethodGen(old, type.getClassName(), type.getConstantPool());
+    Arrays.stream(method.getInstructionList().getInstructionHandles())
+        .filter(each -> each.getInstruction() instanceof InvokeInstruction call
+            && call.getMethodName(type.getConstantPool()).equals(callee))
+        .findFirst()
+        .orElseThrow(() -> new IllegalStateException(old + " does not call " + callee))
+        .setInstruction(instead);
+    type.replaceMethod(old, method.getMethod());
   }
 
   private static void replace(ClassGen type, Method old, InstructionList body) {

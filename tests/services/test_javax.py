@@ -2,11 +2,14 @@
 
 import re
 import subprocess
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from extras_app import ExtrasTest, built_entries, for_javax, pack
 from harness import BUILD
 
+JDK = re.findall(r"INSULA_JAVA_HOME:PATH=(.*)", (BUILD / "CMakeCache.txt").read_text())[0]
 # It cannot be built with the rest, as it calls what today's API lacks.
 OLD_API = {"HttpSession": """package jakarta.servlet.http;
     public interface HttpSession { void putValue(String name, Object value); Object getValue(String name); }""",
@@ -46,6 +49,17 @@ OLD_SERVLET = """import jakarta.servlet.http.*;
         response.getWriter().print(inside-- + " " + kept + " " + given);
       }
     }"""
+COPIES = """class Copies {
+      public static void main(String[] none) throws Exception {
+        var buffer = new org.apache.commons.compress.utils.SeekableInMemoryByteChannel();
+        var arrays = new java.util.HashSet<byte[]>();
+        for (int count = 0; count < 1000; count++) {
+          buffer.write(java.nio.ByteBuffer.allocate(10));
+          arrays.add(buffer.array());
+        }
+        System.out.print(arrays.size());
+      }
+    }"""
 
 
 class Javax(ExtrasTest):
@@ -70,9 +84,8 @@ class Javax(ExtrasTest):
         daemon = self.start_daemon()
         for name, source in {**OLD_API, "Old": OLD_SERVLET, "Own": OWN_TYPES}.items():
             (daemon.home / f"{name}.java").write_text(source)
-        javac = re.findall(r"INSULA_JAVA_HOME:PATH=(.*)", (BUILD / "CMakeCache.txt").read_text())[0] + "/bin/javac"
         api = BUILD / "lib/insula"
-        subprocess.run([javac, "-proc:none", "-XDstringConcat=inline", "-cp", f"{api}/api/*:{api}/legacy.jar", "-d", "out",
+        subprocess.run([JDK + "/bin/javac", "-proc:none", "-XDstringConcat=inline", "-cp", f"{api}/api/*:{api}/legacy.jar", "-d", "out",
                         *daemon.home.glob("*.java")], cwd=daemon.home, check=True)
         servlet = for_javax((daemon.home / "out/Old.class").read_bytes())
         page = b'<% session.putValue("a", "b"); %><%= session.getValueNames()[0] + (request.getRealPath("/") != null) %> session.getValue()'
@@ -86,6 +99,14 @@ class Javax(ExtrasTest):
                                    for file in daemon.home.glob("out/Own*.class")}))
         reply = daemon.get("/own/own")
         self.assertEqual((reply.status, reply.text), (202, "<a>b"))
+
+    def test_the_converters_buffer_is_copied_only_to_grow(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (folder / "Copies.java").write_text(COPIES)
+        jars = BUILD / "lib/insula"
+        copies = subprocess.check_output([JDK + "/bin/java", "-cp", f"{jars}/legacy.jar:{jars}/migration/*", "Copies.java"],
+                                         cwd=folder)
+        self.assertLess(int(copies), 20)
 
     def test_a_redeploy_keeps_what_was_made_of_the_libraries(self):
         daemon = self.start_daemon(apps={"restarted": {"redeploy": {"strategy": "restart"}}})

@@ -21,6 +21,11 @@ public final class Converter {
     redirectUnder(Path.of(arguments[arguments.length - 1]));
   }
 
+  /** amend/Amend.java has the tool's buffer call this. */
+  public static byte[] withLength(byte[] bytes, int length) {
+    return length == bytes.length ? bytes : Arrays.copyOf(bytes, length);
+  }
+
   private static void redirectUnder(Path folder) throws IOException {
     try (Stream<Path> tree = Files.walk(folder)) {
       for (Path file : tree.filter(Files::isRegularFile).toList()) {
