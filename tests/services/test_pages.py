@@ -39,6 +39,12 @@ class Pages(ExtrasTest):
         self.daemon.deploy("removed", pack({"index.jsp": REMOVED}))
         self.assertEqual(self.daemon.get("/removed/?a=4").text.split(), ["7", "true", "9", "malformed", "cause", "null"])
 
+    def test_a_plugin_is_ignored(self):
+        page = b"""a<jsp:plugin type="applet" code='A' codebase="."/>b<jsp:plugin type="bean" code="B" codebase="."
+          width="<%= 2 %>"><jsp:params><jsp:param name="x" value="y"/></jsp:params><jsp:fallback>no</jsp:fallback></jsp:plugin>c"""
+        self.daemon.deploy("plugin", pack({"index.jsp": page}))
+        self.assertEqual(self.daemon.get("/plugin/").text, "ab\nc")
+
     def test_the_containers_objects_can_be_called_by_reflection(self):
         self.daemon.deploy("reflected", pack({"index.jsp": REFLECTED}))
         self.assertEqual(self.daemon.get("/reflected/").text.split(), ["0", "false", "java:comp/env"])

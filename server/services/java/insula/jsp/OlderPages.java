@@ -14,12 +14,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Pages 4.0 has removed the attribute isThreadSafe, which editors used to insert. This edits the app's working copy.
+ * Pages 4.0 has removed the attribute isThreadSafe, which editors used to insert, and the action jsp:plugin, which
+ * Pages 3.1 ignored. This edits the app's working copy. No line moves.
  */
 final class OlderPages {
-  private static final Pattern PAGE = Pattern.compile(".*\\.(jsp[fx]?|inc)");
+  private static final Pattern PAGE = Pattern.compile(".*\\.(jsp[fx]?|tag[fx]?|inc)");
   private static final Pattern DIRECTIVE = Pattern.compile("(?:<%@\\s*|<jsp:directive\\.)page\\s[^>]*");
   private static final Pattern ATTRIBUTE = Pattern.compile("(?<=\\s)isThreadSafe\\s*=\\s*[\"']((?i)true|false)[\"']");
+  private static final Pattern PLUGIN = Pattern.compile(
+      "(?s)<jsp:plugin(?:\\s+\\w+\\s*=\\s*(?:\"[^\"]*\"|'[^']*')){1,20}\\s*(?:/>|>.*?</jsp:plugin\\s*>)");
 
   private OlderPages() {}
 
@@ -38,7 +41,8 @@ final class OlderPages {
     try (InputStream in = context.getResourceAsStream(path)) {
       text = in == null ? "" : new String(in.readAllBytes(), ISO_8859_1);
     }
-    if (text.contains("isThreadSafe")) {
+    if (text.contains("isThreadSafe") || text.contains("<jsp:plugin")) {
+      text = PLUGIN.matcher(text).replaceAll(each -> each.group().replaceAll("[^\r\n]", ""));
       Path file = Path.of(context.getRealPath(path));
       FileTime modified = Files.getLastModifiedTime(file);
       Files.writeString(file, DIRECTIVE.matcher(text).replaceAll(each -> updated(each.group())), ISO_8859_1);
