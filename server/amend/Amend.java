@@ -21,8 +21,9 @@ import org.apache.bcel.generic.ObjectType;
 import org.apache.bcel.generic.Type;
 
 /**
- * The build runs this on the folder of fetched jars, for what no hook can do. It mends Tyrus and the converter's buffer,
- * and gives the APIs back the methods that they had in Tomcat 10. A release that no longer fits fails the build.
+ * The build runs this on the folder of fetched jars, for what no hook can do. It mends Tyrus and the converter's
+ * buffer, and gives the APIs back the methods that they had in Tomcat 10. A release that no longer fits fails the
+ * build.
  */
 final class Amend {
   private static final Type SESSION = new ObjectType("jakarta.websocket.Session");
@@ -148,8 +149,9 @@ final class Amend {
   private static void replaceCall(ClassGen type, Method old, String callee, Instruction instead) {
     MethodGen method = new MethodGen(old, type.getClassName(), type.getConstantPool());
     Arrays.stream(method.getInstructionList().getInstructionHandles())
-        .filter(each -> each.getInstruction() instanceof InvokeInstruction call
-            && call.getMethodName(type.getConstantPool()).equals(callee))
+        .filter(each
+            -> each.getInstruction() instanceof InvokeInstruction call
+                && call.getMethodName(type.getConstantPool()).equals(callee))
         .findFirst()
         .orElseThrow(() -> new IllegalStateException(old + " does not call " + callee))
         .setInstruction(instead);

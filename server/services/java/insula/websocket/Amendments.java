@@ -33,8 +33,8 @@ public final class Amendments {
   }
 
   /**
-   * Tyrus would take the next message in several frames for the rest of the one that has failed. amend/Amend.java has it
-   * call this.
+   * Tyrus would take the next message in several frames for the rest of the one that has failed. amend/Amend.java has
+   * it call this.
    */
   @SuppressWarnings("unchecked")
   public static void afterFailure(Session session) {

@@ -501,8 +501,8 @@ public final class Request implements HttpServletRequest {
         Long.toString(call.exchange.connectionId()), getProtocol().toLowerCase(Locale.ROOT), "", isSecure());
   }
 
-  public record Connection(String getConnectionId, String getProtocol, String getProtocolConnectionId,
-      boolean isSecure) implements ServletConnection {}
+  public record Connection(String getConnectionId, String getProtocol, String getProtocolConnectionId, boolean isSecure)
+      implements ServletConnection {}
 
   @Override
   public <T extends HttpUpgradeHandler> T upgrade(Class<T> type) throws ServletException {
