@@ -5,11 +5,9 @@ namespace {
 
 // Zero unless every way round adds the same constant.
 std::int32_t step_of(const Node& phi) {
-  const Node& next = *phi.input(1);
-  const auto is_next = [&](const Node* input) { return input == &next; };
-  const bool is_step = next.is(Op::add) && next.input(0) == &phi && next.input(1)->is_constant() &&
-                       std::ranges::all_of(phi.inputs.subspan(1), is_next);
-  return is_step ? static_cast<std::int32_t>(next.input(1)->immediate) : 0;
+  const Node* next = phi.input(1);
+  if (!std::ranges::all_of(phi.inputs.subspan(1), [&](const Node* input) { return input == next; })) return 0;
+  return static_cast<std::int32_t>(next->offset_from(phi).value_or(0));
 }
 
 // `test` is the node's for going on.

@@ -3,10 +3,7 @@
 namespace insula::vm::opt {
 namespace {
 
-bool counts_up(const Node& phi) {
-  const Node& next = *phi.input(1);
-  return phi.type == Type::int_ && next.is(Op::add) && next.input(0) == &phi && next.input(1)->is_constant(1);
-}
+bool counts_up(const Node& phi) { return phi.type == Type::int_ && phi.input(1)->offset_from(phi) == 1; }
 
 }  // namespace
 

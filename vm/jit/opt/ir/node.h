@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -170,6 +171,13 @@ struct Node {
   bool has_effect() const { return has(trait::effect) || is_volatile; }
   bool clobbers_memory() const {
     return has(trait::clobbers) || is_volatile || (op == Op::call_routine && routine->writes_fields);
+  }
+
+  // The constant by which the value exceeds `base`, wrapping aside, if it is `base` or such a sum.
+  std::optional<std::int64_t> offset_from(const Node& base) const {
+    if (this == &base) return 0;
+    if (op != Op::add || inputs[0] != &base || !inputs[1]->is_constant()) return std::nullopt;
+    return inputs[1]->immediate;
   }
 
   // The value itself, whatever has been learned about it.

@@ -10,13 +10,6 @@ namespace {
 // Of the chain of values between an index and a length.
 constexpr int max_proof_depth = 3;
 
-// The constant by which `next` differs from `counter`.
-std::optional<std::int64_t> step_of(const Node& counter, const Node& next) {
-  if (&next == &counter) return 0;
-  if (!next.is(Op::add) || next.input(0) != &counter || !next.input(1)->is_constant()) return std::nullopt;
-  return next.input(1)->immediate;
-}
-
 class RangeCheckRemoval {
  public:
   explicit RangeCheckRemoval(Graph& graph) : graph_(graph), conditions_(graph), never_rises_(graph) {}
@@ -63,7 +56,7 @@ class RangeCheckRemoval {
     bool rises = false;
     bool falls = false;
     for (std::size_t i = 1; i < counter.inputs.size(); ++i) {
-      const auto step = step_of(counter, *counter.input(i));
+      const auto step = counter.input(i)->offset_from(counter);
       if (!step) return;
       const Range before = everywhere.range(*counter.block->predecessors[i], &counter);
       if (before.low + *step < INT32_MIN || before.high + *step > INT32_MAX) return;
@@ -83,7 +76,7 @@ class RangeCheckRemoval {
     Node* index = test.a;
     Node* length = test.b;
     if (conditions_.range(block, length).low > 0 && index->is(Op::and_)) {
-      const auto is_last_index = [&](const Node* mask) { return step_of(*length, *mask) == -1; };
+      const auto is_last_index = [&](const Node* mask) { return mask->offset_from(*length) == -1; };
       if (std::ranges::any_of(index->inputs, is_last_index)) return true;
     }
     if (index->is(Op::rem) && index->input(1) == length) {
