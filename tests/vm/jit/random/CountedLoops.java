@@ -31,6 +31,7 @@ abstract class CountedLoops extends ArrayLoops {
     Local origin = drifting(low);
     Local other = drifting(high);
     Local table = drifting(LAST_INDEX - 63);
+    Local fixed = drifting(pick(0, LAST_INDEX));
     count = drifting(rises ? low : high);
 
     Label top = new Label();
@@ -43,6 +44,10 @@ abstract class CountedLoops extends ArrayLoops {
       noteUnless(pick(IF_ICMPLE, IF_ICMPLT), other);
     if (oneIn(3))
       noteUnless(pick(IF_ICMPGE, IF_ICMPGT), origin);
+    if (oneIn(3)) {
+      leaveUnlessWithin(array, fixed, end);
+      read(array, () -> load(fixed));
+    }
     if (oneIn(3)) {
       read(array, () -> {
         value(INT, 0);
@@ -86,6 +91,15 @@ abstract class CountedLoops extends ArrayLoops {
     load(count);
     code.visitMethodInsn(INVOKESTATIC, "Trace", "add", "(I)V", false);
     code.visitLabel(holds);
+  }
+
+  private void leaveUnlessWithin(Local array, Local index, Label end) {
+    load(index);
+    code.visitJumpInsn(IFLT, end);
+    load(index);
+    load(array);
+    code.visitInsn(ARRAYLENGTH);
+    code.visitJumpInsn(IF_ICMPGE, end);
   }
 
   private void read(Local array, Runnable index) {

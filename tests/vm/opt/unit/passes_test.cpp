@@ -280,6 +280,27 @@ TEST(HoistInvariants, MovesAGuardWithWhatItAnchorsButNoLoadThatTheLoopChanges) {
       return pinned)");
 }
 
+TEST(HoistInvariants, ChecksAPinnedElementAnewIfItsArrayIsCertain) {
+  expect_pass(hoist_invariants, R"(
+    entry:
+      p: ref = parameter 0
+      k: int = parameter 1
+      a: ref = refine ![I p @pin
+  +   t0: int = length a
+  +   t1: guard below k, t0 loop_guess [0]
+  +   e: int = load_element int a, k @t1
+      jump loop(0) [0]
+    loop(i: int):
+  -   e: int = load_element int a, k @pin
+      f: int = load_element int p, k @pin
+      next: int = add i, e
+      branch lt next, f -> again, done
+    again:
+      jump loop(next)
+    done:
+      return next)");
+}
+
 TEST(HoistInvariants, MakesNoGuessWithoutTheLoopsState) {
   expect_pass(hoist_invariants, R"(
     entry:

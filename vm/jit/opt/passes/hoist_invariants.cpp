@@ -31,8 +31,16 @@ class Hoisting {
 
   bool is_outside(const Node* node) const { return !node->is(Op::pin) && loop_.is_invariant(node); }
 
+  // Such a load has lost its range check to the tests before it, and is safe wherever it gets a new one.
+  static bool is_pinned_for_bounds(const Node& node) {
+    if (!node.is(Op::load_element) || node.anchor == nullptr || !node.anchor->is(Op::pin)) return false;
+    const Facts& array = node.input(0)->facts;
+    return array.is_non_null && array.klass != nullptr && array.klass->is_array() &&
+           access_kind(array.klass->component->kind) == node.kind;
+  }
+
   bool may_move(const Node& node, bool may_guess) const {
-    if (node.anchor != nullptr && !is_outside(node.anchor)) return false;
+    if (node.anchor != nullptr && !is_outside(node.anchor) && !(may_guess && is_pinned_for_bounds(node))) return false;
     if (!std::ranges::all_of(node.inputs, [&](const Node* input) { return is_outside(input); })) return false;
     if (node.is(Op::load_field) || node.is(Op::load_element)) return !node.is_volatile && !effects_.may_change(node);
     return node.is(Op::guard) ? may_guess : node.has(trait::pure);
@@ -40,12 +48,22 @@ class Hoisting {
 
   bool try_hoist(Node& node, bool may_guess) {
     if (!may_move(node, may_guess)) return false;
+    if (is_pinned_for_bounds(node)) {
+      Node& length = graph_.node(Op::length, Type::int_, {node.input(0)});
+      node.anchor = &graph_.node(Op::guard, Type::none, Test{Condition::below, node.input(1), &length});
+      hoist(length);
+      hoist(*node.anchor);
+    }
+    hoist(node);
+    return true;
+  }
+
+  void hoist(Node& node) {
     if (node.is(Op::guard)) {
       node.state = entry_state();
       node.trap = Trap::loop_guess;
     }
     loop_.preheader().insert_before_last(node);
-    return true;
   }
 
   Graph& graph_;
