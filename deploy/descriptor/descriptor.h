@@ -140,6 +140,7 @@ struct Descriptor {
 
   // From context.xml.
   std::vector<TextMap> address_valves;  // the attributes of each, "className" among them
+  std::vector<TextMap> realms;          // the attributes of each, and its credential handler's under "handler."
   std::string same_site;                // for every cookie that does not say
   bool parses_any_multipart = false;
   bool redirects_are_absolute = false;

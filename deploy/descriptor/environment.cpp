@@ -21,6 +21,13 @@ bool is_address_valve(std::string_view type) {
   return type == "org.apache.catalina.valves.RemoteAddrValve" || type == "org.apache.catalina.valves.RemoteCIDRValve";
 }
 
+// Whether the element names one of these classes of Tomcat's package for realms.
+bool is_one_of(const XmlElement& element, std::initializer_list<std::string_view> classes) {
+  return std::ranges::any_of(classes, [&](std::string_view name) {
+    return element.attribute("className") == fmt::format("org.apache.catalina.realm.{}", name);
+  });
+}
+
 class ContextReader {
  public:
   ContextReader(JndiEntries& entries, Descriptor& app) : entries_(entries), app_(app) {}
@@ -81,9 +88,57 @@ class ContextReader {
       for (auto& [name, value] : app_.address_valves.emplace_back(element.attributes())) value = element.fill_in(value);
     } else if (kind == "Valve" && element.attribute("className") == "org.apache.catalina.valves.rewrite.RewriteValve") {
       app_.rewrites = !is_false(element.attribute("enabled"));
+    } else if (kind == "Realm") {
+      read_realm(element);
     } else {
-      const std::string_view type = element.attribute("className");
-      ignored_.push_back(fmt::format("<{}{}{}>", kind, type.empty() ? "" : " ", type));
+      ignore(element);
+    }
+  }
+
+  void ignore(const XmlElement& element) {
+    const std::string_view type = element.attribute("className");
+    ignored_.push_back(fmt::format("<{}{}{}>", element.name(), type.empty() ? "" : " ", type));
+  }
+
+  void read_realm(const XmlElement& element) {
+    const bool sends_password = !app_.login || app_.login->method == "BASIC" || app_.login->method == "FORM";
+    if (is_one_of(element, {"CombinedRealm", "LockOutRealm"})) {
+      for (const auto& [name, value] : element.attributes()) {
+        if (name != "className") ignored_.push_back("<Realm> " + name);
+      }
+      for (const XmlElement& each : element.children("Realm")) read_realm(each);
+    } else if (sends_password && is_one_of(element, {"DataSourceRealm", "JDBCRealm"})) {
+      TextMap realm = element.attributes();
+      for (auto& [name, value] : realm) value = element.fill_in(value);
+      if (realm.contains("connectionURL")) pool_connections_of(realm);
+      read_handler(element.child("CredentialHandler"), std::move(realm));
+    } else {
+      ignore(element);
+    }
+  }
+
+  // JDBCRealm names its database itself.
+  void pool_connections_of(TextMap& realm) {
+    TextMap& pool = entries_[realm["dataSourceName"] = fmt::format("realm/{}", app_.realms.size() + 1)];
+    const TextMap counterparts = {{"connectionURL", "url"},
+                                  {"connectionName", "username"},
+                                  {"connectionPassword", "password"},
+                                  {"driverName", "driverClassName"}};
+    for (const auto& [name, counterpart] : counterparts) {
+      if (const auto given = realm.extract(name)) pool[counterpart] = given.mapped();
+    }
+  }
+
+  // A realm counts once for each of its handlers. With one that is unknown it does not count at all, as its hashes
+  // must not pass for passwords.
+  void read_handler(const XmlElement& handler, TextMap realm) {
+    if (is_one_of(handler, {"NestedCredentialHandler"})) {
+      for (const XmlElement& each : handler.children("CredentialHandler")) read_handler(each, realm);
+    } else if (!handler || is_one_of(handler, {"MessageDigestCredentialHandler", "SecretKeyCredentialHandler"})) {
+      for (const auto& [name, value] : handler.attributes()) realm["handler." + name] = handler.fill_in(value);
+      app_.realms.push_back(std::move(realm));
+    } else {
+      ignore(handler);
     }
   }
 

@@ -93,6 +93,7 @@ void declare_resources(const Declarer& say, const JndiEntries& environment) {
 
 void declare_context_xml(const Declarer& say, const Descriptor& app) {
   for (const descriptor::TextMap& each : app.address_valves) say("addressValve", pairs_of(each));
+  for (const descriptor::TextMap& each : app.realms) say("realm", pairs_of(each));
   if (!app.same_site.empty()) say("sameSite", app.same_site);
   if (app.starts_without_failed_servlets) say("tolerateFailedServlets", true);
   if (app.rewrites) say("rewrite");

@@ -2,6 +2,7 @@ package insula.servlet;
 
 import insula.servlet.http.Limits;
 import insula.servlet.tomcat.AddressRule;
+import insula.servlet.tomcat.DatabaseRealm;
 import insula.servlet.tomcat.Rewriting;
 import insula.servlet.tomcat.Settings;
 import jakarta.servlet.DispatcherType;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 
 /** declare.cpp hands an app's merged and checked descriptor to these methods. Empty text stands for none. */
 final class Declarations {
@@ -207,15 +209,24 @@ final class Declarations {
 
   // --- What context.xml says ---
 
-  /** Each attribute's name is followed by its value. */
   void addressValve(String[] pairs) {
+    withAttributes(
+        pairs, (type, settings) -> app.addressRules.add(new AddressRule(settings, type.endsWith("CIDRValve"))));
+  }
+
+  void realm(String[] pairs) {
+    withAttributes(pairs, (type, settings) -> app.users.realms.add(new DatabaseRealm(settings)));
+  }
+
+  /** Each attribute's name is followed by its value. {@code taker} gets the className, and the others. */
+  private void withAttributes(String[] pairs, BiConsumer<String, Settings> taker) {
     Map<String, String> attributes = new HashMap<>();
     for (int i = 0; i < pairs.length; i += 2) {
       attributes.put(pairs[i], pairs[i + 1]);
     }
     Settings settings = new Settings(attributes);
     String type = settings.text("className", "");
-    app.addressRules.add(new AddressRule(settings, type.endsWith("CIDRValve")));
+    taker.accept(type, settings);
     if (!settings.untaken().isEmpty()) {
       app.host.log(Host.Level.WARNING, "these attributes of " + type + " have no effect: " + settings.untaken());
     }

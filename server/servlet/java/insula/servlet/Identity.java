@@ -5,13 +5,15 @@ import insula.servlet.Constraints.Demand;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.Set;
 
 /**
- * Who makes one request, and what they may have (Servlet 6.1, 13). A session keeps only the user's name, so roles are
- * always those of the running version's configuration.
+ * Who makes one request, and what they may have (Servlet 6.1, 13). A session keeps only the name of a configured
+ * user, whose roles are so always the running version's. For a realm's user it keeps the roles of the login too.
  */
 final class Identity {
   private static final String USER = "login.user";
+  private static final String REALM_ROLES = "login.roles";
 
   /** Null unless the client is logged in. */
   Users.User user;
@@ -23,7 +25,11 @@ final class Identity {
     this.call = call;
     app = call.app;
     Session session = app.users.isEmpty() ? null : call.request.sessionLink().session(false);
-    user = session == null ? null : app.users.named(session.notes.get(USER));
+    String name = session == null ? null : session.notes.get(USER);
+    if (name != null) {
+      String roles = session.notes.get(REALM_ROLES);
+      user = roles == null ? app.users.named(name) : app.users.ofRealm(name, Set.copyOf(roles.lines().toList()));
+    }
   }
 
   /** Answers the request unless it may go on. */
@@ -70,6 +76,8 @@ final class Identity {
   void remember() {
     Session session = call.request.sessionLink().session(false);
     if (session != null) {
+      boolean isOfRealm = user != null && user != app.users.named(user.name.getName());
+      session.note(REALM_ROLES, isOfRealm ? String.join("\n", user.roles) : null);
       session.note(USER, user == null ? null : user.name.getName());
     }
   }

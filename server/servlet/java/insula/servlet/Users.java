@@ -2,21 +2,29 @@ package insula.servlet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import insula.servlet.tomcat.DatabaseRealm;
 import java.io.Serializable;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.security.Principal;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import javax.security.auth.x500.X500Principal;
 
-/** The users that the configuration gives an app. */
+/** The users that the configuration gives an app, and then those of its realms. */
 final class Users {
   /** So many wrong passwords in a row lock a user out, which slows guessing to a crawl. */
   private static final int ATTEMPTS = 10;
   private static final long LOCKOUT_MILLIS = 60_000;
+  /** Of the names that realms were asked for, so many of the latest have their wrong passwords counted. */
+  private static final int MAX_SUSPECTS = 10_000;
+  private static final int MAX_NAME_LENGTH = 255;
 
   /** What apps get to see and keep of a user. */
   public record Name(String getName) implements Principal, Serializable {
@@ -46,7 +54,11 @@ final class Users {
     }
   }
 
+  final List<DatabaseRealm> realms = new ArrayList<>();
+
   private final Host host;
+  /** By their names in lower case, as a database may ignore case. */
+  private final Map<String, User> suspects = new LinkedHashMap<>(16, 0.75f, true);
   private final Map<String, User> byName = new HashMap<>();
   private final Map<X500Principal, User> bySubject = new HashMap<>();
   private final TreeSet<String> digestAlgorithms = new TreeSet<>();
@@ -87,22 +99,62 @@ final class Users {
   }
 
   boolean isEmpty() {
-    return byName.isEmpty();
+    return byName.isEmpty() && realms.isEmpty();
   }
 
   User named(String name) {
     return byName.get(name);
   }
 
+  /** One that a realm has vouched for. Null if the app has no realm any longer. */
+  User ofRealm(String name, Set<String> roles) {
+    return realms.isEmpty() ? null : new User(name, "", "", roles);
+  }
+
   User withSubject(X500Principal subject) {
     return bySubject.get(subject);
   }
 
-  /** Null unless the password is that user's. Every refusal takes as long as a hash, so none tells who exists. */
+  /** Null unless the password is that user's. */
   User verify(String name, String password) {
-    if (name == null || password == null || anyHash == null) {
+    if (name == null || password == null) {
       return null;
     }
+    User user = anyHash == null ? null : verifyConfigured(name, password);
+    boolean mayBeOfRealm = !realms.isEmpty() && !byName.containsKey(name) && name.length() <= MAX_NAME_LENGTH;
+    return mayBeOfRealm ? askRealms(name, password) : user;
+  }
+
+  /** A realm that fails has not said that the password is wrong, so that locks nobody out. */
+  private User askRealms(String name, String password) {
+    boolean isRefused = false;
+    for (DatabaseRealm realm : realms) {
+      try {
+        Set<String> roles = realm.rolesOf(name, password);
+        if (roles != null) {
+          return settle(suspect(name), true) ? ofRealm(name, roles) : null;
+        }
+        isRefused = true;
+      } catch (Exception failure) {
+        host.error("The <Realm> cannot check a password", failure);
+      }
+    }
+    if (isRefused) {
+      settle(suspect(name), false);
+    }
+    return null;
+  }
+
+  private synchronized User suspect(String name) {
+    if (suspects.size() > MAX_SUSPECTS) {
+      suspects.remove(suspects.keySet().iterator().next());
+    }
+    return suspects.computeIfAbsent(
+        name.strip().toLowerCase(Locale.ROOT), key -> ofRealm(key.replaceAll("\\p{Cntrl}", " "), Set.of()));
+  }
+
+  /** Every refusal takes as long as a hash, so none tells who exists. */
+  private User verifyConfigured(String name, String password) {
     byte[] bytes = password.getBytes(UTF_8);
     User user = byName.get(name);
     if (user == null || user.hash.isEmpty()) {
