@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
 
 #include "deploy/descriptor/xml_element.h"
@@ -11,31 +11,38 @@
 namespace insula::descriptor {
 namespace {
 
-bool is_blank(const XmlElement& element) {
-  return std::ranges::all_of(element.children(), [](const XmlElement& each) { return each.text().empty(); });
+// Tomcat refuses no text for a flag, so WARs have empty ones, and placeholders that their build did not fill in.
+std::optional<bool> read_flag(const XmlElement& element, Descriptor& into, bool otherwise = false) {
+  if (!element) return std::nullopt;
+  const std::string text = boost::to_lower_copy(element.text());
+  if (text == "true" || text == "yes" || text == "1") return true;
+  if (text == "false" || text == "no" || text == "0") return false;
+  into.warnings.insert(
+      fmt::format("{}: <{}> is \"{}\", and counts as {}", element.place(), element.name(), element.text(), otherwise));
+  return otherwise;
 }
 
 // Of two with one name, Tomcat takes the first <init-param> but the last <context-param>.
 void read_parameter(const XmlElement& element, TextMap& into) {
-  if (is_blank(element)) return;
-  const std::string name = element.required("param-name");
+  const std::string name = element.child("param-name").text();
+  if (name.empty()) return;
   if (element.name() == "context-param") into.erase(name);
   into.emplace(name, element.text_of("param-value").value_or(""));
 }
 
 // `kind` is "servlet" or "filter", and begins the names of the children.
 template <typename T>
-T& read_component(const XmlElement& element, const std::string& kind, std::vector<T>& into) {
+T& read_component(const XmlElement& element, const std::string& kind, std::vector<T>& others, Descriptor& into) {
   T component;
   component.name = element.required(kind + "-name");
   component.class_name = element.text_of(kind + "-class").value_or("");
-  component.async = element.flag_of("async-supported");
+  component.async = read_flag(element.child("async-supported"), into);
   component.origin = element.place();
   for (const XmlElement& parameter : element.children("init-param")) read_parameter(parameter, component.parameters);
-  if (std::ranges::any_of(into, [&](const T& other) { return other.name == component.name; })) {
+  if (std::ranges::any_of(others, [&](const T& other) { return other.name == component.name; })) {
     element.reject(fmt::format("the {} \"{}\" is declared twice", kind, component.name));
   }
-  return into.emplace_back(std::move(component));
+  return others.emplace_back(std::move(component));
 }
 
 void read_servlet(const XmlElement& element, Descriptor& into) {
@@ -44,9 +51,9 @@ void read_servlet(const XmlElement& element, Descriptor& into) {
     into.warnings.insert(
         fmt::format("{}: the servlet \"{}\" is declared again, and this counts", element.place(), name));
   }
-  Servlet& servlet = read_component(element, "servlet", into.servlets);
+  Servlet& servlet = read_component(element, "servlet", into.servlets, into);
   servlet.jsp_file = element.text_of("jsp-file").value_or("");
-  servlet.enabled = element.flag_of("enabled");
+  servlet.enabled = read_flag(element.child("enabled"), into);
   servlet.run_as = element.child("run-as").text_of("role-name");
   for (const XmlElement& each : element.children("security-role-ref")) {
     if (const auto link = each.text_of("role-link")) servlet.role_links[each.required("role-name")] = *link;
@@ -150,8 +157,8 @@ void read_session_config(const XmlElement& element, Descriptor& into) {
   into.session_cookie_name = cookie.text_of("name");
   if (const auto domain = cookie.text_of("domain")) attributes["Domain"] = *domain;
   if (const auto path = cookie.text_of("path")) attributes["Path"] = *path;
-  if (const auto flag = cookie.flag_of("http-only")) attributes["HttpOnly"] = *flag ? "" : "false";
-  if (const auto flag = cookie.flag_of("secure")) attributes["Secure"] = *flag ? "" : "false";
+  if (const auto flag = read_flag(cookie.child("http-only"), into, true)) attributes["HttpOnly"] = *flag ? "" : "false";
+  if (const auto flag = read_flag(cookie.child("secure"), into)) attributes["Secure"] = *flag ? "" : "false";
   if (const auto seconds = cookie.number_of<int>("max-age")) attributes["Max-Age"] = std::to_string(*seconds);
   for (const XmlElement& each : cookie.children("attribute")) {
     attributes[each.required("attribute-name")] = each.text_of("attribute-value").value_or("");
@@ -180,7 +187,7 @@ void read_constraint(const XmlElement& element, Descriptor& into) {
 void read_login_config(const XmlElement& element, Descriptor& into) {
   Login login{.method = element.text_of("auth-method").value_or("NONE"),
               .realm = element.text_of("realm-name").value_or("Authentication required")};
-  std::ranges::transform(login.method, login.method.begin(), [](unsigned char c) { return std::toupper(c); });
+  boost::to_upper(login.method);
   if (login.method == "FORM") {
     const XmlElement form = element.child("form-login-config");
     const auto page_of = [&](std::string_view name) {
@@ -224,12 +231,17 @@ void warn_of(const XmlElement& element, Descriptor& into, std::string_view why) 
   into.warnings.insert(fmt::format("<{}> in {} has no effect: {}", element.name(), into.origin, why));
 }
 
-// As editors insert them.
-bool is_unfilled_template(const XmlElement& element) {
-  const std::string_view name = element.name();
-  return (name == "context-param" || name == "listener" || name == "security-role" || name == "mime-mapping" ||
-          name == "error-page") &&
-         is_blank(element);
+// Editors insert these as templates, which Tomcat lets stand unfilled. Gives the child that is missing, if any.
+std::string_view unfilled_child(const XmlElement& element) {
+  static const std::multimap<std::string_view, std::string_view> needs = {
+      {"context-param", "param-name"}, {"listener", "listener-class"},   {"security-role", "role-name"},
+      {"mime-mapping", "extension"},   {"mime-mapping", "mime-type"},    {"error-page", "location"},
+      {"env-entry", "env-entry-name"}, {"resource-ref", "res-ref-name"}, {"resource-env-ref", "resource-env-ref-name"},
+  };
+  for (auto [need, end] = needs.equal_range(element.name()); need != end; ++need) {
+    if (element.child(need->second).text().empty()) return need->second;
+  }
+  return {};
 }
 
 using ElementReader = void (*)(const XmlElement&, Descriptor&);
@@ -245,7 +257,7 @@ const std::map<std::string_view, ElementReader>& element_readers() {
       {"context-param", [](In in, Out out) { read_parameter(in, out.context_parameters); }},
       {"servlet", read_servlet},
       {"servlet-mapping", read_servlet_mapping},
-      {"filter", [](In in, Out out) { read_component(in, "filter", out.filters); }},
+      {"filter", [](In in, Out out) { read_component(in, "filter", out.filters, out); }},
       {"filter-mapping", read_filter_mapping},
       {"listener", [](In in, Out out) { out.listeners.push_back(in.required("listener-class")); }},
       {"error-page", read_error_page},
@@ -312,8 +324,8 @@ Descriptor parse_web_xml(std::string_view text, const std::string& origin, XmlKi
   Descriptor descriptor{.origin = origin};
   read_root_attributes(root, descriptor);
   for (const XmlElement& element : root.children()) {
-    if (is_unfilled_template(element)) {
-      warn_of(element, descriptor, "it is empty");
+    if (const std::string_view missing = unfilled_child(element); !missing.empty()) {
+      warn_of(element, descriptor, fmt::format("it has no <{}>", missing));
     } else if (const auto reader = element_readers().find(element.name()); reader != element_readers().end()) {
       reader->second(element, descriptor);
     } else {

@@ -167,12 +167,6 @@ std::vector<std::string> XmlElement::keywords_of(std::string_view name,
   return keywords;
 }
 
-std::optional<bool> XmlElement::flag_of(std::string_view name) const {
-  const std::vector<std::string> keywords = keywords_of(name, {"TRUE", "FALSE", "YES", "NO", "1", "0"});
-  if (keywords.empty()) return std::nullopt;
-  return keywords.front() == "TRUE" || keywords.front() == "YES" || keywords.front() == "1";
-}
-
 template <typename Integer>
 std::optional<Integer> XmlElement::number_of(std::string_view name) const {
   const std::string text = child(name).text();

@@ -42,7 +42,6 @@ class XmlElement {
   std::string required(std::string_view name) const;
   std::vector<std::string> texts_of(std::string_view name) const;
   std::vector<std::string> keywords_of(std::string_view name, std::initializer_list<std::string_view> allowed) const;
-  std::optional<bool> flag_of(std::string_view name) const;
   // Nothing for an empty element too.
   template <typename Integer>
   std::optional<Integer> number_of(std::string_view name) const;

@@ -123,6 +123,20 @@ TEST(WebXml, ForgivesWhatTomcatDoes) {
               ElementsAre(HasSubstr("no effect")));
 }
 
+TEST(WebXml, WarnsOfWhatIsLeftUnfilled) {
+  const Descriptor app = web_app(R"(
+      <listener><description>soon</description></listener><error-page><error-code>404</error-code></error-page>
+      <mime-mapping><extension>x</extension><mime-type/></mime-mapping><resource-ref/>
+      <filter><filter-name>f</filter-name><async-supported/><init-param><param-value>1</param-value></init-param></filter>
+      <session-config><cookie-config><secure>${tls}</secure><http-only/></cookie-config></session-config>)");
+  EXPECT_EQ(app.filters.at(0).async, false);
+  EXPECT_THAT(app.session_cookie_attributes, ElementsAre(Pair("HttpOnly", ""), Pair("Secure", "false")));
+  EXPECT_THAT(app.warnings,
+              ElementsAre(HasSubstr("no <location>"), HasSubstr("no <listener-class>"), HasSubstr("no <mime-type>"),
+                          HasSubstr("no <res-ref-name>"), HasSubstr("<async-supported> is \"\", and counts as false"),
+                          HasSubstr("<http-only> is \"\", and counts as true"), HasSubstr("<secure> is \"${tls}\"")));
+}
+
 TEST(WebXml, FillsInPropertiesEverywhere) {
   const Descriptor app = parse_web_xml(R"(<web-app><display-name>${a}} ${b} ${b:-c} ${a:-c} ${} ${a</display-name>
       <session-config><session-timeout>${a}</session-timeout></session-config></web-app>)",

@@ -64,10 +64,12 @@ class Naming(ExtrasTest):
 
     def test_entries_that_tomcat_takes(self):
         self.daemon.deploy("lax", extras_war({"META-INF/context.xml": b"""<Context><Environment name="n" type="int" value="1"/>
+          <Environment name="home" type="java.net.URL" value="file:/home"/>
           <Resource name="jdbc/unused" type="javax.sql.DataSource" maxTotal="2"/>
           <Resource name="date" type="java.util.Date" factory="org.apache.naming.factory.BeanFactory" time="0" forceString="time"/>
         </Context>"""}))
         self.assertEqual(self.look_up("lax", "java:comp/env/n"), "Integer 1")
+        self.assertEqual(self.look_up("lax", "java:comp/env/home"), "URL file:/home")
         self.assertRegex(self.look_up("lax", "java:comp/env/date"), "^Date .* 19(69|70)$")
         self.await_log("jdbc/unused is not bound: a DataSource needs a url")
 

@@ -214,6 +214,10 @@ class WrittenForTomcat(SharedDaemon):
         self.assertEqual([self.send("5/do/session/" + each).text for each in (link, link.replace(";SID=", ";jsessionid="))],
                          ["2", "3"])
 
+    def test_empty_settings_of_the_session_cookie_are_none(self):
+        self.daemon.deploy("site7", with_context('<Context sessionCookieName="" sessionCookiePath="" sessionCookieDomain=""/>'))
+        self.assertRegex(self.send("7/do/session/x").headers["Set-Cookie"], r"^JSESSIONID=\w+; Path=/site7; HttpOnly$")
+
     def test_tomcats_own_descriptor_and_entities(self):
         parameter = "<context-param><param-name>a</param-name><param-value>&b;</param-value></context-param>"
         self.daemon.deploy("site6", site_war({

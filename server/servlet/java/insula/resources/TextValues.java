@@ -45,7 +45,11 @@ final class TextValues {
         }
       }
     }
-    throw new IllegalArgumentException("\"" + text + "\" is not a " + type.getName());
+    try {
+      return type.getConstructor(String.class).newInstance(text); // Tomcat's addition
+    } catch (ReflectiveOperationException unfit) {
+      throw new IllegalArgumentException("\"" + text + "\" is not a " + type.getName(), unfit);
+    }
   }
 
   /** False if the bean has no such setter for a string, a number or a boolean. */

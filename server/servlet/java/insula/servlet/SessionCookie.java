@@ -20,19 +20,21 @@ public final class SessionCookie implements SessionCookieConfig {
   }
 
   String name() {
-    return name != null ? name : "JSESSIONID";
+    return name == null || name.isEmpty() ? "JSESSIONID" : name;
   }
 
   /** What the id follows in a URL. A name of the app's choice holds there too (Servlet 6.1, 7.1.1). */
   String pathParameter() {
-    return name == null || name.equals("JSESSIONID") ? USUAL_PATH_PARAMETER : ";" + name + "=";
+    return name().equals("JSESSIONID") ? USUAL_PATH_PARAMETER : ";" + name + "=";
   }
 
   Cookie carrying(String id, boolean overTls) {
     Cookie cookie = new Cookie(name(), id);
-    cookie.setPath(app.contextPath.isEmpty() ? "/" : app.contextPath);
     for (Map.Entry<String, String> attribute : attributes.entrySet()) {
       cookie.setAttribute(attribute.getKey(), attribute.getValue());
+    }
+    if (cookie.getPath() == null || cookie.getPath().isEmpty()) {
+      cookie.setPath(app.contextPath.isEmpty() ? "/" : app.contextPath);
     }
     if (overTls) {
       cookie.setSecure(true);
