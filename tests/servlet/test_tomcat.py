@@ -103,7 +103,7 @@ class WrittenForTomcat(SharedDaemon):
 
     def test_the_dumper_logs_both_heads(self):
         self.send("/echo/dumped", X_Tag="seen")
-        self.assertRegex(self.daemon.log(), r"(?s)> X-Tag: seen.*< X-Echo: set")
+        self.assertRegex(self.daemon.log(), r"(?s)> x-tag: seen.*< X-Echo: set")
 
     def test_expires(self):
         self.assertEqual(self.send("/digits.txt").headers["Cache-Control"], "max-age=93600")
@@ -159,6 +159,8 @@ class WrittenForTomcat(SharedDaemon):
             else:
                 self.assertEqual((reply.status, "no database yet" in reply.text), (422, True))
         self.assertIn("failed to start, and the app starts without it", self.daemon.log())
+        mute = self.daemon.admin("PUT", "/apps/strict", declaring(servlet.replace("value>1<", "value>mute<")))
+        self.assertRegex(mute.text, r"IllegalStateException at \S*site\.Habits\.init\(")
 
     def test_a_forward_takes_proxies_and_leaves_a_captured_response_open(self):
         self.assert_echo(self.send("/habit/proxy?v=/echo/a"), {"route": "PATH /echo /a", "type": "FORWARD"})
@@ -240,6 +242,14 @@ class WrittenForTomcat(SharedDaemon):
 
     def test_the_loader_finds_nothing_outside_the_app(self):
         self.assertEqual(self.send("/loader/all?name=" + "../" * 20 + f"{self.daemon.home}/insula.yaml").text, "")
+
+    def test_a_classpath_url_leads_to_the_apps_resource(self):
+        self.assertEqual([self.send(f"/habit/url?v=classpath:{name}").text for name in ("in/jar.txt", "/in/jar.txt")], ["jar"] * 2)
+        self.assertEqual(self.send("/habit/url?v=classpath:absent").status, 500)
+        self.assertIn("FileNotFoundException: classpath:absent", self.daemon.log())
+
+    def test_the_names_of_headers_are_in_lower_case(self):
+        self.assertRegex(self.send("/habit/names", X_Tag="a").text, r"^\[host, .*x-tag]$")
 
     def test_slips_that_tomcat_forgives(self):
         self.assertEqual(self.send("/loader/resource?name=digits.txt").text, "0123456789")

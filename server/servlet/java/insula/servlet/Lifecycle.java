@@ -58,7 +58,10 @@ final class Lifecycle {
     } catch (Throwable failure) {
       app.host.error(starting + " failed to start", failure);
       Throwable root = rootCause(failure);
-      return starting + " threw " + failure + (root == failure ? "" : ", caused by " + root);
+      // Without a message, only its place says anything.
+      String place =
+          root.getMessage() == null && root.getStackTrace().length > 0 ? " at " + root.getStackTrace()[0] : "";
+      return starting + " threw " + failure + (root == failure ? "" : ", caused by " + root) + place;
     }
   }
 

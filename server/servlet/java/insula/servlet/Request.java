@@ -249,7 +249,7 @@ public final class Request implements HttpServletRequest {
     RequestFields trailers = call.exchange.trailers();
     Map<String, String> map = new HashMap<>();
     for (String name : trailers.names()) {
-      map.put(name.toLowerCase(Locale.ROOT), String.join(",", trailers.all(name)));
+      map.put(name, String.join(",", trailers.all(name)));
     }
     return map;
   }

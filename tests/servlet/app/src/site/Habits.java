@@ -11,6 +11,8 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.reflect.Proxy;
+import java.net.URL;
+import java.util.Collections;
 import java.util.logging.Logger;
 
 /**
@@ -26,7 +28,7 @@ public class Habits extends HttpServlet {
   public void init() {
     if (getInitParameter("fail") != null && !hasFailed) {
       hasFailed = true;
-      throw new IllegalStateException("no database yet");
+      throw new IllegalStateException(getInitParameter("fail").equals("mute") ? null : "no database yet");
     }
   }
 
@@ -56,6 +58,8 @@ public class Habits extends HttpServlet {
         cookie.setPath(""); // the root app's context path
         response.addCookie(cookie);
       }
+      case "/names" -> response.getWriter().print(Collections.list(request.getHeaderNames()));
+      case "/url" -> response.getOutputStream().write(new URL(value).openStream().readAllBytes());
       case "/date" -> response.getWriter().print(request.getDateHeader("X-Date"));
       case "/fine" -> Logger.getLogger("site.Habits").fine(value);
       case "/endless" -> writeUntilLost(response);

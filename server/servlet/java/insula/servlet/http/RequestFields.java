@@ -2,6 +2,7 @@ package insula.servlet.http;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /** A view of "Name: value\r\n" lines that the server has checked. A string is made only for what is asked for. */
 public final class RequestFields {
@@ -26,13 +27,13 @@ public final class RequestFields {
     return values;
   }
 
-  /** Each name once, in its first spelling. */
+  /** Each name once. Apps copy them into maps, and look them up in the lower case that Tomcat gives. */
   public List<String> names() {
     List<String> names = new ArrayList<>();
     for (int line = start; line < text.length(); line = nextLine(line)) {
       String name = text.substring(line, text.indexOf(':', line));
       if (find(name, start) == line) {
-        names.add(name);
+        names.add(name.toLowerCase(Locale.ROOT));
       }
     }
     return names;
