@@ -6,7 +6,8 @@ from harness import BUILD
 CONTEXT = b"""<Context reloadable="true">
   <Environment name="greeting" type="java.lang.String" value="yields to web.xml"/>
   <Resource name="jdbc/main" auth="Container" type="javax.sql.DataSource" driverClassName="extras.PaperDriver"
-      url="jdbc:paper:context" username="ann" password="${paper.password}" maxTotal="2" maxIdle="1" maxWaitMillis="100"/>
+      url="jdbc:paper:context" username="ann" password="${paper.password}" maxTotal="2" maxIdle="1" maxWaitMillis="100"
+      defaultTransactionIsolation="-1"/>
   <ResourceLink name="alias" global="limits/retries"/>
 </Context>"""
 JNDI = {"limits/retries": 5, "jdbc/main": {"url": "jdbc:paper:configured"}, "jdbc/lost": {"url": "jdbc:other:${unset.host}"}}

@@ -251,6 +251,18 @@ class WrittenForTomcat(SharedDaemon):
     def test_the_names_of_headers_are_in_lower_case(self):
         self.assertRegex(self.send("/habit/names", X_Tag="a").text, r"^\[host, .*x-tag]$")
 
+    def test_a_failure_after_a_redirect_is_answered(self):
+        self.assertEqual(self.send("/habit/redirect-twice").status, 500)
+        self.daemon.deploy("site8", declaring("<error-page><error-code>418</error-code><location>/habit/redirect-twice</location></error-page>"))
+        self.assertEqual(self.send("8/do/response/error?v=418").status, 418)
+
+    def test_a_status_that_is_no_error_gets_no_page(self):
+        reply = self.send("/do/response/error?v=202")
+        self.assertEqual((reply.status, reply.text), (202, ""))
+
+    def test_a_stray_percent_sign_in_a_dispatchers_query_is_text(self):
+        self.assert_echo(self.send("/do/dispatch/forward?v=" + quote("/echo?a=100%&b=%41%4")), {"?a": "[100%]", "?b": "[A%4]"})
+
     def test_slips_that_tomcat_forgives(self):
         self.assertEqual(self.send("/loader/resource?name=digits.txt").text, "0123456789")
         self.assertEqual(self.send("/do/response/name?v=Pragma:").status, 200)

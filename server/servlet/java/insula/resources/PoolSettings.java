@@ -67,7 +67,8 @@ final class PoolSettings {
         }
       }
     } else if (key.equals("transactionIsolation") && !value.startsWith("TRANSACTION_")) {
-      config.setTransactionIsolation(value.matches("\\d+") ? value : "TRANSACTION_" + value);
+      String level = value.matches("\\d+") ? value : "TRANSACTION_" + value;
+      config.setTransactionIsolation(value.equals("-1") ? null : level); // the driver's own
     } else {
       return !key.endsWith("ClassName")
           && TextValues.set(config, key, value.startsWith("-") ? UNLIMITED.getOrDefault(key, value) : value);

@@ -266,9 +266,7 @@ final class Call {
 
   private void answerError(int status, Throwable failure) {
     upgrade = null;
-    if (response.body.committed) {
-      response.body.breakOff();
-    } else {
+    if (response.body.takeBack()) {
       dropListeners();
       app.errorPages.answer(this, status, failure);
     }
@@ -282,9 +280,7 @@ final class Call {
     try {
       request.saveSession();
     } catch (Refusal refusal) {
-      if (response.body.headHasLeft()) {
-        response.body.breakOff();
-      } else {
+      if (response.body.takeBack()) {
         response.startOver();
         app.errorPages.answer(this, refusal.status, refusal);
       }

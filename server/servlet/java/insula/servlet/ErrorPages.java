@@ -99,10 +99,7 @@ final class ErrorPages {
       if (clientsFault(failure) == null) {
         call.app.host.error("The error page for status " + status + " failed", failure);
       }
-      if (call.response.body.committed) {
-        call.response.body.breakOff();
-      }
-      return call.response.body.committed;
+      return !call.response.body.takeBack();
     } finally {
       request.method = method;
     }
@@ -115,6 +112,9 @@ final class ErrorPages {
       response.setHeader(ABOUT_CONTENT[i], null);
     }
     response.setHeader("Content-Encoding", null);
+    if (status < HttpServletResponse.SC_BAD_REQUEST) {
+      return; // some apps give any status by sendError
+    }
     response.setContentType("text/html;charset=UTF-8");
     String title = status + " " + Host.reasonPhrase(status);
     String detail = message == null ? "" : "<p>" + Syntax.escapeHtml(message) + "</p>\n";

@@ -349,7 +349,8 @@ public final class Request implements HttpServletRequest {
     for (Dispatch each = innermost; each != null; each = each.outer) {
       String query = each == original ? each.query : each.addedQuery;
       if (query != null) {
-        parameters.addEncoded(query, UTF_8);
+        // Pages include "a.jsp?width=100%", for which the client is not to blame.
+        parameters.addEncoded(each == original ? query : Parameters.escapeStrayPercents(query), UTF_8);
       }
     }
     if (contentLength != 0) {

@@ -106,9 +106,8 @@ public final class Response implements HttpServletResponse, FileSink {
     resetOutput();
   }
 
-  /** Takes back everything, a redirect and a new session's cookie too. The head has not left. */
+  /** Forgets everything, a new session's cookie too. The body has been taken back. */
   void startOver() {
-    body.unseal();
     errorPending = false;
     sessionCookie = null;
     reset();

@@ -61,13 +61,16 @@ public final class ResponseBody extends ServletOutputStream {
     committed = closed = true;
   }
 
-  synchronized void unseal() {
-    committed = closed = false;
-  }
-
-  /** Or never will. */
-  synchronized boolean headHasLeft() {
-    return headSent || finished;
+  /** Makes way for another answer. If it is too late for one, breaks the response off and returns false. */
+  boolean takeBack() {
+    synchronized (this) {
+      if (!headSent && !finished) {
+        committed = closed = false;
+        return true;
+      }
+    }
+    breakOff();
+    return false;
   }
 
   synchronized boolean sendFile(File file, long offset, long length) throws IOException {

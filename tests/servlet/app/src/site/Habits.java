@@ -58,6 +58,10 @@ public class Habits extends HttpServlet {
         cookie.setPath(""); // the root app's context path
         response.addCookie(cookie);
       }
+      case "/redirect-twice" -> {
+        response.sendRedirect("first");
+        response.sendRedirect("second");
+      }
       case "/names" -> response.getWriter().print(Collections.list(request.getHeaderNames()));
       case "/url" -> response.getOutputStream().write(new URL(value).openStream().readAllBytes());
       case "/date" -> response.getWriter().print(request.getDateHeader("X-Date"));

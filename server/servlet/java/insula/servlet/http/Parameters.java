@@ -54,6 +54,10 @@ public final class Parameters {
     }
   }
 
+  public static String escapeStrayPercents(String query) {
+    return query.indexOf('%') < 0 ? query : query.replaceAll("%(?!\\p{XDigit}{2})", "%25");
+  }
+
   public Map<String, String[]> toMap() {
     Map<String, String[]> map = new LinkedHashMap<>();
     for (Map.Entry<String, List<String>> entry : values.entrySet()) {
