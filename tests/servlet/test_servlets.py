@@ -143,6 +143,13 @@ class Servlets(SharedDaemon):
             self.assertEqual(self.send("/do/upload", body, Content_Type="multipart/form-data; boundary=e").text,
                              f"null {name} 0")
 
+    def test_a_parts_head_may_be_written_as_for_mail(self):
+        for given, name in (("=?utf-8?B?dGjDqQ==?=", "thé"), ("=?UTF-8?q?th=C3=A9_?=\r\n =?latin1?Q?=E9+$%?=.png", "thé é+$%.png"),
+                            ("=?none?B?YQ==?=", "=?none?B?YQ==?="), ("=?utf-8?Q?=?=", "=?utf-8?Q?=?=")):
+            body = f'--e\r\nContent-Disposition: form-data;\r\n\tname="=?utf-8?Q?file?=";\r\n filename="{given}"\r\n\r\n\r\n--e--'
+            self.assertEqual(self.send("/do/upload", body, Content_Type="multipart/form-data; boundary=e; charset=").text,
+                             f"null {name} 0")
+
     # Responses
 
     def test_a_response_has_a_length_if_it_fits_the_buffer(self):

@@ -274,7 +274,7 @@ public final class Request implements HttpServletRequest {
   @Override
   public String getCharacterEncoding() {
     String given = encoding != null ? encoding : Syntax.parameter(getContentType(), "charset");
-    return given != null ? given : getServletContext().getRequestCharacterEncoding();
+    return given != null && !given.isEmpty() ? given : getServletContext().getRequestCharacterEncoding();
   }
 
   @Override

@@ -67,7 +67,8 @@ public final class MultipartReader {
     ByteArrayOutputStream head = new ByteArrayOutputStream();
     copyUntil(new byte[] {'\r', '\n', '\r', '\n'}, head, Limits.PART_HEAD_BYTES, "The head of a part");
     StringBuilder fields = new StringBuilder();
-    for (String line : head.toString(charset).split("\n")) {
+    // Mail libraries, which some clients write their parts with, fold long lines.
+    for (String line : head.toString(charset).replace("\r\n ", " ").replace("\r\n\t", " ").split("\n")) {
       int colon = line.indexOf(':');
       if (colon > 0) {
         fields.append(line.substring(0, colon).trim()).append(": ");

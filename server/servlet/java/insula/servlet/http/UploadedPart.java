@@ -103,13 +103,18 @@ public final class UploadedPart implements Part {
 
   @Override
   public String getName() {
-    return Syntax.parameter(getHeader("Content-Disposition"), "name");
+    return disposition("name");
   }
 
   @Override
   public String getSubmittedFileName() {
     String extended = Syntax.decodeExtended(Syntax.parameter(getHeader("Content-Disposition"), "filename*"));
-    return extended != null ? extended : Syntax.parameter(getHeader("Content-Disposition"), "filename");
+    return extended != null ? extended : disposition("filename");
+  }
+
+  private String disposition(String parameter) {
+    String text = Syntax.parameter(getHeader("Content-Disposition"), parameter);
+    return text == null || !text.contains("=?") ? text : EncodedWords.decode(text);
   }
 
   @Override
