@@ -53,7 +53,7 @@ class CapturedFrame {
     }
   }
 
-  // No other thread can have an elided lock.
+  // No other thread can have an elided lock: its object is new, or this thread has it already.
   void take_elided_locks() {
     for_each_lock(true, [&](Object* object) { lock(self_, object); });
   }

@@ -197,6 +197,7 @@ void Builder::join(std::span<Path> paths) {
   std::vector<const KnownMemory*> memories;
   path.count = 0;
   for (const Path& from : paths) {
+    if (from.reentries != paths.front().reentries) throw Unsupported{"its monitors are not balanced"};
     graph.add_jump(*from.block, block);
     block.frequency += from.block->frequency;
     path.count += from.count;
@@ -207,6 +208,7 @@ void Builder::join(std::span<Path> paths) {
   path.memory = KnownMemory::meet(graph, memories, [](std::span<Node* const>) -> Node* { return nullptr; });
   join_values(paths, &Path::slots, block);
   join_values(paths, &Path::locks, block);
+  path.reentries = paths.front().reentries;
 }
 
 void Builder::join_values(std::span<Path> paths, std::vector<Node*> Path::* values, Block& block) {

@@ -16,6 +16,7 @@ struct Path {
   // The innermost activation's locals and operands, and what it has locked. None is a refinement: see Builder::refined.
   std::vector<Node*> slots;
   std::vector<Node*> locks;
+  Reentries reentries;
   KnownMemory memory;
   float count = 0;  // how often the activation's profile has seen this point
 

@@ -84,6 +84,7 @@ void Parser::inline_call(Method& target, const Arguments& arguments) {
     Node* value = path_.slots.front();
     path_.slots = slots;
     path_.locks = locks;
+    path_.reentries = state->reentries;
     path_.count = count * std::min(path_.block->frequency / frequency, 1.0F);
     return value;
   };

@@ -294,15 +294,28 @@ void Parser::new_multi_array() {
 
 // --- Monitors ---
 
+bool Parser::holds_lock(const Node* object) const {
+  for (const FrameState* state = caller_state_; state != nullptr; state = state->caller) {
+    if (std::ranges::count(state->locks(), object) != 0) return true;
+  }
+  return std::ranges::count(path_.locks, object) != 0;
+}
+
+// A reentry keeps nobody out and orders nothing, so it is left for deoptimization to count.
 void Parser::lock(Node* object, Bci resume) {
+  const std::size_t position = path_.locks.size();
+  if (position == path_.reentries.size()) throw Unsupported{"its monitors are nested too deeply"};
+  path_.reentries[position] = holds_lock(object->origin());
   path_.locks.push_back(object->origin());
-  add_slow_path(graph_.node(Op::lock, Type::none, {object}), state_at(resume));
+  if (!path_.reentries[position]) add_slow_path(graph_.node(Op::lock, Type::none, {object}), state_at(resume));
 }
 
 // Releases the newest lock, which is `object`'s; or one that was taken before an on-stack replacement.
 void Parser::unlock(Node* object, Bci resume) {
   if (!path_.locks.empty()) path_.locks.pop_back();
-  add_slow_path(graph_.node(Op::unlock, Type::none, {object}), state_at(resume));
+  const std::size_t position = path_.locks.size();
+  if (!path_.reentries[position]) add_slow_path(graph_.node(Op::unlock, Type::none, {object}), state_at(resume));
+  path_.reentries.reset(position);
 }
 
 void Parser::exit_monitor() {

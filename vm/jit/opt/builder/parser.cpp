@@ -42,6 +42,7 @@ Parser::Parser(Builder& builder, Method& method, const Parser* caller, FrameStat
   environment_.keep(*method.holder);
   path_.slots.assign(code_.max_locals, nullptr);
   path_.locks.clear();
+  path_.reentries.reset();
   path_.count = static_cast<float>(profile_.invocations());
 }
 
@@ -136,7 +137,8 @@ void Parser::parse_loop(const MethodFlow::LoopSpan& span) {
 
   if (back_edges.empty()) std::erase(header.nodes, poll);
   for (const Path& edge : back_edges) {
-    if (edge.locks != at_header.locks) throw Unsupported{"its monitors are not balanced"};
+    if (edge.locks != at_header.locks || edge.reentries != at_header.reentries)
+      throw Unsupported{"its monitors are not balanced"};
     graph_.add_jump(*edge.block, header);
   }
   for (std::size_t slot = 0; slot < at_header.slots.size(); ++slot) {
@@ -253,6 +255,7 @@ FrameState* Parser::make_state(Bci bci, std::span<Node* const> operands) {
   FrameState& state = graph_.make<FrameState>(caller_state_, &method_, bci);
   state.lock_count = path_.locks.size();
   state.has_method_lock = has_method_lock_ && !path_.locks.empty();
+  state.reentries = path_.reentries;
   state.values = graph_.make_array<Node*>(code_.max_locals + operands.size() + path_.locks.size());
   flow_.live_locals(bci).for_each([&](unsigned local) { state.values[local] = path_.slots[local]; });
   std::ranges::copy(path_.locks, std::ranges::copy(operands, state.values.begin() + code_.max_locals).out);

@@ -109,6 +109,7 @@ class Parser : Immovable {
   void new_array();
   Node* try_new_table(Class& klass);
   void new_multi_array();
+  bool holds_lock(const Node* object) const;
   void lock(Node* object, Bci resume);
   void unlock(Node* object, Bci resume);
   void exit_monitor();

@@ -2,6 +2,7 @@
 // finds it redundant names its replacement, and users follow that when they are next visited.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -96,6 +97,9 @@ struct Snapshot {
   std::span<Node*> values;  // by entry; null for zero
 };
 
+// Of an activation's locks, by position: those that are not taken, since an older one is on the same object.
+using Reentries = std::bitset<64>;
+
 // What the interpreter needs to take over one activation.
 struct FrameState {
   FrameState* caller = nullptr;  // in its call of this one
@@ -103,6 +107,7 @@ struct FrameState {
   Bci bci{};
   std::uint16_t lock_count = 0;
   bool has_method_lock = false;  // the first of the locks
+  Reentries reentries;
   // The locals, the operands, and the objects that are locked. Null where a slot is dead.
   std::span<Node*> values;
   // In the innermost state only: every virtual object that the chain names.

@@ -30,8 +30,8 @@ std::uint32_t Emitter::describe_state() {
     scope.slots.reserve(state->slots().size());
     for (const Node* value : state->slots()) scope.slots.push_back(locate(value, innermost));
     for (const Node* object : state->locks()) {
-      scope.locks.push_back(
-          {locate(object, innermost), object->is(Op::virtual_object), state->has_method_lock && scope.locks.empty()});
+      const bool is_elided = object->is(Op::virtual_object) || state->reentries[scope.locks.size()];
+      scope.locks.push_back({locate(object, innermost), is_elided, state->has_method_lock && scope.locks.empty()});
     }
   }
   std::ranges::reverse(description.scopes);
