@@ -4,7 +4,7 @@ from harness import wait_until
 from mistakes import Host
 
 REGISTERED = ["memoryListener", "platformBeans", "timeZones", "classValue"]
-HARMLESS = ["staticTimer", "sharedConstantException", "idleServices", "remoteObject"]
+HARMLESS = ["staticTimer", "sharedConstantException", "idleServices", "remoteObject", "finishingThread"]
 HELD_BY_OTHERS = ["sharedProxy", "sharedException", "sharedMembers", "sharedSubclasses",
                   "hotListener", "sharedThreadLocal", "sharedTimerTask"]
 LEFT_RUNNING = ["endlessSharedTask", "monitorDeadlock", "initializerDeadlock", "blockedPipeRead", "delayedFuture",
@@ -41,7 +41,7 @@ class Leaks(unittest.TestCase):
             host.remove(kind.lower())
             self.check_neighbour(host, kind)
         self.assertEqual(self.reports(host), {})
-        self.assertNotIn("running", host.app_log("idleservices"))
+        self.assertNotIn("running", host.app_log("idleservices") + host.app_log("finishingthread"))
 
     def test_an_app_that_others_hold_is_hollowed_and_reported(self):
         host = Host(self)

@@ -21,6 +21,7 @@
 namespace insula::vm {
 namespace {
 
+constexpr std::chrono::milliseconds time_to_finish{250};
 constexpr std::chrono::seconds time_for_threads{5};
 constexpr std::chrono::seconds time_for_children{1};
 constexpr std::size_t most_names_in_notice = 5;
@@ -185,6 +186,17 @@ bool await_threads(const App& app, Deadline deadline) {
   return app.owned_threads == 0;
 }
 
+// A pool that has just been shut down is no leak, so threads get a moment to finish before they are named.
+std::string describe_lasting_threads_of(Thread& self, const App& app) {
+  {
+    const SafeRegion waiting{self};
+    await_threads(app, deadline_after(time_to_finish));
+  }
+  std::string threads;
+  while_paused(self, [&] { threads = describe_threads_of(self, app); });
+  return threads;
+}
+
 }  // namespace
 
 // A child has a thread of the app's waiting for it, so it is gone when they are.
@@ -196,6 +208,7 @@ void evict(Vm& vm, Governor& governor, App& app) {
         adopt_what_the_system_uses(self, app);
         threads = describe_threads_of(self, app);
       });
+      if (!threads.empty()) threads = describe_lasting_threads_of(self, app);
       if (const std::size_t children = signal_children(self, app, SIGTERM))
         app.notice(fmt::format("left {} child processes running, which will be ended", children));
     });

@@ -50,6 +50,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import javax.management.NotificationEmitter;
 import shared.Library;
@@ -210,6 +211,12 @@ final class Leaks {
       }
     });
     ForkJoinPool.commonPool().execute(new Thread()); // a task that puts no frame of the app on the worker
+  }
+
+  static void finishingThread() {
+    long lastChoresMillis = 40;
+    Runtime.getRuntime().addShutdownHook(new Thread(
+        () -> { new Thread(() -> LockSupport.parkUntil(System.currentTimeMillis() + lastChoresMillis)).start(); }));
   }
 
   public interface Oracle extends Remote {
