@@ -42,7 +42,10 @@ void Router::set_held(const std::string& app, bool held) {
     slot.held = held;
     if (!held) waited.swap(slot.waiting);
   });
-  for (const auto& exchange : waited) dispatch(exchange);
+  for (const auto& exchange : waited) {
+    exchange->end_hold();
+    dispatch(exchange);
+  }
 }
 
 const Router::Route* Router::find(std::string_view path) const {

@@ -199,14 +199,14 @@ void RunningVersion::accept(const std::shared_ptr<HttpExchange>& exchange) {
   exchange->hand_to(shared_from_this());
 }
 
-// A request's time counts from its arrival, so one that has used it up in the queue is not begun.
+// A request's time includes its wait for a worker, so one that has used it up in the queue is not begun.
 void RunningVersion::service(Exchange& exchange) {
-  const Deadline arrived = static_cast<HttpExchange&>(exchange).arrived();
-  if (const Duration limit = request_time_; limit != Duration::zero() && has_passed(arrived + limit)) {
+  const Deadline since = static_cast<HttpExchange&>(exchange).due_since();
+  if (const Duration limit = request_time_; limit != Duration::zero() && has_passed(since + limit)) {
     vm::report_limit_hit(version_.tenant, vm::Limit::request_time, "requests that have waited too long get 503");
     return exchange.respond(503, "Retry-After: 1\r\n", 0);
   }
-  run_for_request(arrived, [&](JNIEnv* env) { app_->service(env, exchange); });
+  run_for_request(since, [&](JNIEnv* env) { app_->service(env, exchange); });
 }
 
 void RunningVersion::resume(Exchange& exchange, ExchangeEvent event) {

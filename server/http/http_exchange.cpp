@@ -48,7 +48,8 @@ void HttpExchange::hand_to(std::shared_ptr<ExchangeHandler> handler) {
   on_worker_ = true;
   ++users_;
   lock.unlock();
-  if (admitting.admit([self = self()] { self->run(std::nullopt); })) return;
+  ExchangeHandler::Task task = [self = self()] { self->run(std::nullopt); };
+  if (hold_ended_ ? admitting.readmit(std::move(task)) : admitting.admit(std::move(task))) return;
 
   Reply busy = connection_->server().dispatcher->error_reply(503, "too many requests are waiting");
   busy.fields += "Retry-After: 1\r\n";

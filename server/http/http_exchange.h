@@ -47,8 +47,13 @@ class HttpExchange final : public Exchange {
   // Gives a suspended exchange its `stopping` event, and aborts any other.
   void stop();
 
+  // Before hand_to(), for one that the dispatcher has kept waiting. It is not shed for having waited.
+  void end_hold() { hold_ended_ = std::chrono::steady_clock::now(); }
+
   // When the request's head had been read.
   std::chrono::steady_clock::time_point arrived() const { return arrived_; }
+  // Since when its app could have served it.
+  std::chrono::steady_clock::time_point due_since() const { return hold_ended_.value_or(arrived_); }
 
   std::string_view head() const override { return head_.text; }
   std::string_view method() const override { return head_.method(); }
@@ -111,6 +116,7 @@ class HttpExchange final : public Exchange {
   const std::shared_ptr<Connection> connection_;
   const RequestHead head_;
   const std::chrono::steady_clock::time_point arrived_ = std::chrono::steady_clock::now();
+  std::optional<std::chrono::steady_clock::time_point> hold_ended_;
 
   std::mutex mutex_;  // never held across I/O or a call to the handler
   std::shared_ptr<ExchangeHandler> handler_;

@@ -7,6 +7,7 @@ import resource
 import threading
 import time
 import unittest
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
@@ -115,6 +116,37 @@ class Deployment(unittest.TestCase):
         for finished in clients:
             finished.result()
         self.assertIn("Address already in use", daemon.admin("PUT", "/apps/rival", probe_war(f"port {port} 0")).text)
+
+    def test_requests_that_wait_for_a_restart_are_not_refused_for_it(self):
+        daemon = Daemon(self, app_defaults={"redeploy": {"strategy": "restart"}, "workers": {"max": 1, "queue": 1},
+                                            "limits": {"request_time": "2s"}}).start()
+        gate = daemon.home / "gate"
+        daemon.deploy("shop", probe_war("one"))
+        with ThreadPoolExecutor(21) as pool:
+            deployed = pool.submit(daemon.deploy, "shop", probe_war(f"awaits {gate}"))
+            wait_until(lambda: "destroyed one" in daemon.app_log("shop"), "the old version has stopped")
+            replies = [pool.submit(daemon.get, "/shop/label") for _ in range(20)]
+            time.sleep(2.5)
+            gate.touch()
+        deployed.result()
+        self.assertEqual({(each.result().status, each.result().text) for each in replies}, {(200, f"awaits {gate}")})
+
+    def test_a_restart_keeps_the_parsed_classes_of_its_libraries(self):
+        daemon = Daemon(self, app_defaults={"redeploy": {"strategy": "restart"}}).start()
+        gate = daemon.home / "gate"
+        with zipfile.ZipFile(BUILD / "examples/hello.war") as example:
+            libraries = {name: example.read(name) for name in example.namelist() if name.endswith(".jar")}
+        daemon.deploy("shop", (BUILD / "examples/hello.war").read_bytes())
+        unused = daemon.metric("insula_shared_class_bytes")
+        daemon.get("/shop/preview?text=*a*")
+        used = daemon.metric("insula_shared_class_bytes")
+        with ThreadPoolExecutor() as pool:
+            deployed = pool.submit(daemon.deploy, "shop", probe_war(f"awaits {gate}", libraries))
+            wait_until(lambda: "shop version 1 is unloaded" in daemon.log(), "the old version is unloaded")
+            between = daemon.metric("insula_shared_class_bytes")
+            gate.touch()
+        deployed.result()
+        self.assertGreater(between - daemon.metric("insula_shared_class_bytes"), (used - unused) / 2)
 
     def test_a_request_waits_for_a_stored_app_that_is_starting_and_its_neighbour_does_not(self):
         daemon = Daemon(self).start()
