@@ -42,13 +42,13 @@ struct BundleEntry {
   throw DeployError{DeployError::Kind::bad_bundle, fmt::format("{} {}", name.substr(0, max_entry_name), cause), remedy};
 }
 
-// Some Windows tools separate with '\', and some archivers start every name with "./".
+// Some Windows tools separate with '\', and some archivers start every name with "./" or list the root as "/".
 std::string safe_entry_name(std::string name) {
   if (name.size() > max_entry_name) {
     refuse_entry(name, fmt::format("has a name of over {} bytes", max_entry_name), "Shorten it.");
   }
   std::ranges::replace(name, '\\', '/');
-  const fs::path path{name};
+  const fs::path path{name == "/" ? "." : name};
   if (path.is_absolute() || name.find(":/") == 1 || std::ranges::find(path, "..") != path.end()) {
     refuse_entry(name, "lies outside the bundle", "Give every entry a relative name without \"..\".");
   }

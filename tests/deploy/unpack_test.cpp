@@ -42,6 +42,7 @@ TEST_F(Unpack, AWarComesOutAsItIs) { EXPECT_EQ(unpack(zip_of(war_)), war_); }
 
 TEST_F(Unpack, OtherToolsSpellingsComeOutTheSame) {
   EXPECT_EQ(unpack(zip_of({{"./", ""},
+                           {"/", ""},
                            {"web-inf\\web.xml", war_[0].second},
                            {"./" + war_[1].first, war_[1].second},
                            {"__MACOSX/._x", "junk"}})),
