@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import timeit
 
 from extras_app import ExtrasTest, built_entries, extras_war
 from harness import request
@@ -17,6 +18,7 @@ STORED = {
     "short": "{SSHA}AAAA",
     "odd": "abc$0$d",
 }
+OTHERS = {"guest": "thé", "own": "thé", "slow": "00$1000000$00"}
 COLUMNS = 'userTable="users" userNameCol="name" userCredCol="secret" userRoleTable="roles" roleNameCol="role"'
 CONSTRAINT = """<security-constraint><web-resource-collection><url-pattern>/who.jsp</url-pattern></web-resource-collection>
   <auth-constraint><role-name>staff</role-name></auth-constraint></security-constraint>"""
@@ -36,7 +38,7 @@ def data_source_realm(inside="", source="jdbc/users"):
 
 def with_realm(realm, method="BASIC"):
     login = f"{CONSTRAINT}<login-config><auth-method>{method}</auth-method></login-config></web-app>"
-    rows = {f"secret FROM users WHERE name = {name}": stored for name, stored in {**STORED, "guest": "thé", "own": "thé"}.items()}
+    rows = {f"secret FROM users WHERE name = {name}": stored for name, stored in {**STORED, **OTHERS}.items()}
     rows |= {f"role FROM roles WHERE name = {name}": "staff \nnight shift" for name in (*STORED, "own")}
     return extras_war({
         "WEB-INF/web.xml": built_entries()["WEB-INF/web.xml"].replace(b"</web-app>", login.encode()),
@@ -84,9 +86,22 @@ class Realms(ExtrasTest):
         self.daemon.deploy("mixed", with_realm(tomcats("Realm", "LockOut", inside=data_source_realm(source="gone") + data_source_realm())))
         self.assertEqual([self.visit("mixed", user).status for user in ("plain", "own")], [200, 401])
         self.await_log("NameNotFoundException: java:comp/env/gone")
-        for _ in range(10):
-            self.visit("mixed", "Plain", "guess")
+        for spelling in ("Plain", "plaín", "plain ", "pla\u200bin", "ｐlain") * 2:
+            self.visit("mixed", spelling, "guess")
         self.assertEqual(self.visit("mixed", "plain").status, 401)
+
+    def test_a_name_with_a_control_character_never_reaches_the_database(self):
+        self.daemon.deploy("spared", with_realm(data_source_realm(source="gone")))
+        self.assertEqual({self.visit("spared", name).status for name in ("a\0", "a\nb")}, {401})
+        self.assertNotIn("cannot check", self.daemon.app_log("spared"))
+
+    def test_an_unknown_name_takes_as_long_as_a_wrong_password(self):
+        self.daemon.deploy("timed", with_realm(data_source_realm(handler("MessageDigest", "SHA-256"))))
+
+        def seconds_for(user):
+            return min(timeit.repeat(lambda: self.visit("timed", user), number=1, repeat=5))
+
+        self.assertLess(seconds_for("slow") / 10, seconds_for("nobody"))
 
     def test_what_is_not_supported_is_named_and_admits_nobody(self):
         for realm, method, named in ((data_source_realm('<CredentialHandler className="a.Bcrypt"/>'), "BASIC", "<CredentialHandler a.Bcrypt>"),

@@ -7,6 +7,7 @@ import java.io.Serializable;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.security.Principal;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -57,7 +58,7 @@ final class Users {
   final List<DatabaseRealm> realms = new ArrayList<>();
 
   private final Host host;
-  /** By their names in lower case, as a database may ignore case. */
+  /** By their names in lower case and without accents, as a database may ignore both. */
   private final Map<String, User> suspects = new LinkedHashMap<>(16, 0.75f, true);
   private final Map<String, User> byName = new HashMap<>();
   private final Map<X500Principal, User> bySubject = new HashMap<>();
@@ -121,7 +122,8 @@ final class Users {
       return null;
     }
     User user = anyHash == null ? null : verifyConfigured(name, password);
-    boolean mayBeOfRealm = !realms.isEmpty() && !byName.containsKey(name) && name.length() <= MAX_NAME_LENGTH;
+    boolean mayBeOfRealm = !realms.isEmpty() && !byName.containsKey(name) && name.length() <= MAX_NAME_LENGTH
+        && name.chars().noneMatch(Character::isISOControl);
     return mayBeOfRealm ? askRealms(name, password) : user;
   }
 
@@ -149,8 +151,8 @@ final class Users {
     if (suspects.size() > MAX_SUSPECTS) {
       suspects.remove(suspects.keySet().iterator().next());
     }
-    return suspects.computeIfAbsent(
-        name.strip().toLowerCase(Locale.ROOT), key -> ofRealm(key.replaceAll("\\p{Cntrl}", " "), Set.of()));
+    String plain = Normalizer.normalize(name, Normalizer.Form.NFKD).replaceAll("[\\p{M}\\p{Cf}]", "");
+    return suspects.computeIfAbsent(plain.strip().toLowerCase(Locale.ROOT), key -> ofRealm(key, Set.of()));
   }
 
   /** Every refusal takes as long as a hash, so none tells who exists. */

@@ -19,6 +19,8 @@ public final class DatabaseRealm {
   /** Null if no roles are kept. */
   private final String rolesQuery;
   private final StoredPasswords passwords;
+  /** An unknown user's password is checked against this, so that the time does not tell who exists. */
+  private volatile String lastStored = "";
 
   public DatabaseRealm(Settings settings) {
     String name = required(settings, "dataSourceName");
@@ -36,7 +38,12 @@ public final class DatabaseRealm {
       throws NamingException, SQLException, GeneralSecurityException {
     try (Connection connection = ((DataSource) new InitialContext().lookup(source)).getConnection()) {
       List<String> stored = select(connection, passwordQuery, user);
-      if (stored.isEmpty() || !passwords.match(password, stored.get(0))) {
+      if (stored.isEmpty()) {
+        passwords.match(password, lastStored);
+        return null;
+      }
+      lastStored = stored.get(0);
+      if (!passwords.match(password, stored.get(0))) {
         return null;
       }
       return rolesQuery == null ? Set.of() : Set.copyOf(select(connection, rolesQuery, user));
