@@ -39,6 +39,18 @@ class Pages(ExtrasTest):
         self.daemon.deploy("removed", pack({"index.jsp": REMOVED}))
         self.assertEqual(self.daemon.get("/removed/?a=4").text.split(), ["7", "true", "9", "malformed", "cause", "null"])
 
+    def test_a_pattern_for_a_folder_of_pages_leaves_their_paths_whole(self):
+        pattern = "<url-pattern>/views/*</url-pattern>"
+        for declared in (f"<jsp-config><jsp-property-group>{pattern}</jsp-property-group></jsp-config>",
+                         f"<servlet-mapping><servlet-name>jsp</servlet-name>{pattern}</servlet-mapping>"):
+            self.daemon.deploy("folder", pack({
+                "WEB-INF/web.xml": f"<web-app>{declared}</web-app>",
+                "views/a/index.jsp": '<%= request.getServletPath() + request.getPathInfo() %> <jsp:include page="part.htm"/>',
+                "views/a/part.htm": "${1 + 1}"}))
+            for path in ("views/a/index.jsp", "views/a/"):
+                self.assertEqual(self.daemon.get(f"/folder/{path}").text, "/views/a/index.jspnull 2")
+            self.assertEqual(self.daemon.get("/folder/views/").status, 404)
+
     def test_a_plugin_is_ignored(self):
         page = b"""a<jsp:plugin type="applet" code='A' codebase="."/>b<jsp:plugin type="bean" code="B" codebase="."
           width="<%= 2 %>"><jsp:params><jsp:param name="x" value="y"/></jsp:params><jsp:fallback>no</jsp:fallback></jsp:plugin>c"""

@@ -27,6 +27,7 @@ final class Components {
     files.setAsyncSupported(true);
     app.servletMap.offer(files, "/");
     ManagedServlet pages = claimServlet("jsp");
+    pages.servesPages = true;
     definePages(pages);
     app.servletMap.offer(pages, "*.jsp");
     app.servletMap.offer(pages, "*.jspx");

@@ -24,6 +24,8 @@ public final class ManagedServlet extends Component<Servlet> implements ServletR
   private static final long FOREVER = Long.MAX_VALUE;
 
   int loadOnStartup = -1;
+  /** It is the one named "jsp", whose patterns stand for files. */
+  boolean servesPages;
   /** By a descriptor, and not by the app's code. */
   boolean isDeclared;
   /** The app's roles, by the names that the servlet's code uses. */

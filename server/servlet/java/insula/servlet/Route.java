@@ -15,8 +15,12 @@ public final class Route implements HttpServletMapping {
     this.path = path;
   }
 
+  /** A page's is all of its path, even under "/a/*": what it includes is relative to that. */
   String servletPath() {
-    return pattern.kind == MappingMatch.PATH ? pattern.stem : pattern.kind == MappingMatch.CONTEXT_ROOT ? "" : path;
+    if (pattern.kind == MappingMatch.PATH && !servlet.servesPages) {
+      return pattern.stem;
+    }
+    return pattern.kind == MappingMatch.CONTEXT_ROOT ? "" : path;
   }
 
   String pathInfo() {

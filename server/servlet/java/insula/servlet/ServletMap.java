@@ -77,9 +77,12 @@ final class ServletMap {
   /** {@code path} is canonical and within the app. */
   Route route(String path) {
     Entry entry = find(path);
-    boolean servesFiles = entry.pattern.kind == MappingMatch.DEFAULT || entry.replaceable;
-    Route welcome = servesFiles && path.endsWith("/") ? welcome(path) : null;
-    return welcome != null ? welcome : entry.route(path);
+    boolean servesFiles = entry.pattern.kind == MappingMatch.DEFAULT || entry.servlet.servesPages;
+    if (!servesFiles || !path.endsWith("/")) {
+      return entry.route(path);
+    }
+    Route welcome = welcome(path);
+    return welcome != null ? welcome : wildcards.get(wildcards.size() - 1).route(path);
   }
 
   private Route welcome(String folder) {
@@ -87,7 +90,7 @@ final class ServletMap {
     for (String name : welcomeFiles) {
       Entry entry = find(folder + name);
       MappingMatch kind = entry.pattern.kind;
-      if ((kind == MappingMatch.EXACT || kind == MappingMatch.PATH) && !entry.replaceable
+      if ((kind == MappingMatch.EXACT || kind == MappingMatch.PATH) && !entry.servlet.servesPages
           || app.root.hasFile(folder + name)) {
         return entry.route(folder + name);
       }
