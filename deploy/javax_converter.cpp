@@ -18,6 +18,7 @@
 #include "deploy/content_digest.h"
 #include "deploy/deploy_error.h"
 #include "deploy/descriptor/inflation_budget.h"
+#include "deploy/descriptor/survey.h"
 #include "deploy/files.h"
 
 namespace insula {
@@ -29,7 +30,7 @@ namespace {
 // Beyond this the results that were used longest ago are dropped. A large app's come to some 50 MB.
 constexpr Bytes max_cache_size = gib(1);
 // Part of every digest. Change it along with the tool's release or profile, or what legacy.jar does.
-constexpr std::string_view recipe = "1.0.9 EE 4";
+constexpr std::string_view recipe = "1.0.9 EE 5";
 constexpr const char* convert_by_hand = "Convert the bundle with Apache's jakartaee-migration, and deploy the result.";
 
 // True of all that the profile EE rewrites, and of little else.
@@ -82,10 +83,9 @@ bool needs_converting(std::string_view name, std::string_view text) {
   constexpr std::array calls = {
       "session.getValue", "session.putValue",   "session.removeValue",        "request.getRealPath",
       "FromUrl",          "response.encodeUrl", "response.encodeRedirectUrl", "application.getServlet"};
-  const bool is_page = name.ends_with(".jsp") || name.ends_with(".jspf") || name.ends_with(".tag");
-  return names_java_ee(name) || names_java_ee(text) || (is_page && std::ranges::any_of(calls, [&](const char* call) {
-                                                          return text.find(call) != std::string_view::npos;
-                                                        }));
+  const auto is_made = [&](const char* call) { return text.find(call) != std::string_view::npos; };
+  return names_java_ee(name) || names_java_ee(text) ||
+         (descriptor::is_page(name) && std::ranges::any_of(calls, is_made));
 }
 
 bool is_library(const std::string& name) {

@@ -1,6 +1,7 @@
 #include "deploy/descriptor/survey.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <future>
 
@@ -131,8 +132,8 @@ Surveys survey(const loaders::ClassPath& class_path, InflationBudget& budget) {
 }
 
 bool is_page(std::string_view name) {
-  const std::string_view extension = name.substr(name.rfind('.') + 1);
-  return extension == "jsp" || extension == "jspx" || extension == "jspf" || extension == "tag" || extension == "tagx";
+  constexpr std::array extensions = {".jsp", ".jspx", ".jspf", ".tag", ".tagx", ".tagf", ".inc"};
+  return std::ranges::any_of(extensions, [&](const char* each) { return name.ends_with(each); });
 }
 
 bool page_names_websocket(std::string_view page) { return has_bytes(page, "jakarta.websocket."); }

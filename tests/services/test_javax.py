@@ -100,6 +100,15 @@ class Javax(ExtrasTest):
         reply = daemon.get("/own/own")
         self.assertEqual((reply.status, reply.text), (202, "<a>b"))
 
+    def test_every_kind_of_page_is_converted(self):
+        daemon = self.start_daemon()
+        old_call = "<jsp:expression>session.getValue(\"a\")</jsp:expression>"
+        daemon.deploy("pages", pack({
+            "index.jsp": '<%@ include file="head.inc" %> <%@ include file="foot.inc" %>',
+            "head.inc": "<%= javax.servlet.http.Cookie.class.getName() %>", "foot.inc": old_call,
+            "page.jspx": f'<jsp:root xmlns:jsp="http://java.sun.com/JSP/Page" version="2.0">{old_call}</jsp:root>'}))
+        self.assertEqual([daemon.get(f"/pages/{page}").text for page in ("", "page.jspx")], ["jakarta.servlet.http.Cookie null", "null"])
+
     def test_the_converters_buffer_is_copied_only_to_grow(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         (folder / "Copies.java").write_text(COPIES)

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.stream.Stream;
+import org.apache.tomcat.jakartaee.EESpecProfiles;
 import org.apache.tomcat.jakartaee.MigrationCLI;
 
 /** The program that converts a javax app: Apache's tool renames, and then calls of removed methods are redirected. */
@@ -35,9 +36,10 @@ public final class Converter {
         } else if (name.endsWith(".class")) {
           byte[] bytes = Files.readAllBytes(file);
           replace(file, bytes, Redirection.inClass(bytes));
-        } else if (name.matches(".*\\.(jsp|jspf|tag)")) {
+        } else if (name.matches(".*\\.(jsp[fx]?|tag[fx]?|inc)")) {
           byte[] bytes = Files.readAllBytes(file);
-          replace(file, bytes, Redirection.inPage(new String(bytes, ISO_8859_1)).getBytes(ISO_8859_1));
+          String page = EESpecProfiles.EE.convert(new String(bytes, ISO_8859_1)); // the tool passes over *.inc
+          replace(file, bytes, Redirection.inPage(page).getBytes(ISO_8859_1));
         }
       }
     }

@@ -37,7 +37,7 @@ final class Redirection {
   private static final Map<String, Method> INHERITED_BY_NAME = methodsOf(Inherited.class);
   private static final Map<String, Class<?>> IMPLICIT_OBJECTS = Map.of("request", HttpServletRequest.class, "response",
       HttpServletResponse.class, "session", HttpSession.class, "application", ServletContext.class);
-  private static final Pattern SCRIPTLET = Pattern.compile("(?s)<%.*?%>");
+  private static final Pattern SCRIPTLET = Pattern.compile("(?s)<%.*?%>|<jsp:(scriptlet|expression)>.*?</jsp:\\1>");
   /** Where the API keeps an overload of the name, the text does not tell which is meant. */
   private static final Pattern CALL =
       Pattern.compile("(?<![\\w.])(request|response|session|application)\\.(?!log\\b|setStatus\\b)(\\w+)\\s*\\(");
