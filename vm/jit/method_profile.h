@@ -63,8 +63,8 @@ struct MethodProfile : Immovable {
 
   // The policy's.
   std::atomic<bool> is_queued{};
-  bool is_refused = false;  // by the optimizer
-  std::uint16_t deoptimizations = 0;
+  bool is_refused = false;            // by the optimizer
+  std::uint16_t deoptimizations = 0;  // traps, and code that was lost to a call site's new target
 
  private:
   // These tell how far this class has come, and nothing of another with the same bytecode.

@@ -82,7 +82,7 @@ void Policy::on_deoptimization(Thread& self, OptimizedCode& code, Trap trap, con
   if (self.has_exception()) {
     for (const InlinedScope& scope : state.scopes) store_.profile_of(*scope.method).note(scope.bci, Incident::thrown);
   }
-  if (trap == Trap::none) return;
+  if (trap == Trap::none || trap == Trap::vm_error) return;  // new code would be no different
   const InlinedScope& innermost = state.scopes.back();
   store_.profile_of(*innermost.method).note(innermost.bci, trap);
   if (!store_.retire(code)) return;

@@ -24,13 +24,15 @@ enum class Trap : std::uint8_t {
   loop_guess,   // a check hoisted out of the loop whose header this is
   range_guess,  // the extremes of a value, checked before the loop whose header this is
   intrinsic,    // arguments that an intrinsic does not handle
+  vm_error,     // no guess: an allocation, a lock or a poll has thrown, which is always left to the interpreter
   other,
 };
 
 constexpr std::string_view name_of(Trap trap) {
-  constexpr std::string_view names[] = {
-      "none",       "unreached",  "unresolved", "null_check", "range_check", "division_by_zero", "cast_check",
-      "type_guess", "null_guess", "exception",  "loop_guess", "range_guess", "intrinsic",        "other"};
+  constexpr std::string_view names[] = {"none",        "unreached",        "unresolved", "null_check",
+                                        "range_check", "division_by_zero", "cast_check", "type_guess",
+                                        "null_guess",  "exception",        "loop_guess", "range_guess",
+                                        "intrinsic",   "vm_error",         "other"};
   static_assert(std::size(names) == static_cast<std::size_t>(Trap::other) + 1);
   return names[static_cast<std::size_t>(trap)];
 }

@@ -14,6 +14,7 @@ add_dependencies(vm_debug_checks vm_jit_classes)
 foreach(source IN LISTS programs)
   add_java_test(${source} jit)
 endforeach()
+set_tests_properties(java.jit.Recompilation PROPERTIES FAIL_REGULAR_EXPRESSION "settled {[^}]*s optimized ")
 
 add_test(NAME jit.SubroutinesStayInterpreted
   COMMAND ${INSULA_JAVA_HOME}/bin/java -XXaltjvm=$<TARGET_FILE_DIR:jvm> -XX:BaselineThreshold=1 -XX:+PrintCompilation

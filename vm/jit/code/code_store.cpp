@@ -121,7 +121,10 @@ CodeStore::Installed CodeStore::install(MethodProfile& profile, std::optional<Bc
 
   // Whoever breaks a dependency takes the mutex afterwards, so either this sees the change or that finds the code.
   const Lock lock{mutex_};
-  if (!std::ranges::all_of(code.dependencies, [&](const Dependency& one) { return code.holds(one, vm_); })) {
+  const auto broken =
+      std::ranges::find_if(code.dependencies, [&](const Dependency& one) { return !code.holds(one, vm_); });
+  if (broken != code.dependencies.end()) {
+    if (broken->type == Dependency::Type::call_site_target) ++profile.deoptimizations;
     return Installed::out_of_date;
   }
   if (!cache_.place(code, bytes, compilation.relocations)) return Installed::no_room;
@@ -213,7 +216,10 @@ void CodeStore::on_call_site_changed(Thread& self, Handle call_site, Handle targ
   }
   const StopTheWorld stopped{self};
   for (OptimizedCode* code : dependents_[nullptr]) {
-    if (relies_on_it(code)) invalidate(*code, "a call site has a new target");
+    if (!relies_on_it(code)) continue;
+    // Unlike the hierarchy, a target can change for ever. So this counts towards doing without guesses.
+    if (code->state == OptimizedCode::State::active) ++code->profile.deoptimizations;
+    invalidate(*code, "a call site has a new target");
   }
   call_site.set(vm_.known.call_site_target, target);
 }

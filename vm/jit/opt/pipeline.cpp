@@ -21,8 +21,8 @@ class Pipeline {
   Pipeline(Thread& self, const jit::OptimizationRequest& request)
       : self_(self), options_(self.vm.options), request_(request) {}
 
-  jit::Compilation compile() && {
-    build();
+  jit::Compilation compile(std::span<const Method* const> not_inlinable) && {
+    build(not_inlinable);
     const SafeRegion away{self_};
     optimize();
     if (request_.print)
@@ -37,9 +37,9 @@ class Pipeline {
   }
 
  private:
-  void build() {
+  void build(std::span<const Method* const> not_inlinable) {
     Environment environment{self_, graph_, compilation_};
-    Builder builder{graph_, environment, request_.may_speculate};
+    Builder builder{graph_, environment, request_.may_speculate, not_inlinable};
     request_.loop ? Parser::parse_from_loop(builder, request_.method, *request_.loop)
                   : Parser::parse_method(builder, request_.method);
     graph_.order_blocks();
@@ -100,10 +100,14 @@ class Pipeline {
 namespace insula::vm::jit {
 
 std::variant<Compilation, Bailout> optimize(Thread& self, const OptimizationRequest& request) {
-  try {
-    return opt::Pipeline{self, request}.compile();
-  } catch (const opt::Unsupported& unsupported) {
-    return Bailout{unsupported.reason};
+  for (std::vector<const Method*> not_inlinable;;) {
+    try {
+      return opt::Pipeline{self, request}.compile(not_inlinable);
+    } catch (const opt::NotInlinable& callee) {
+      not_inlinable.push_back(callee.method);
+    } catch (const opt::Unsupported& unsupported) {
+      return Bailout{unsupported.reason};
+    }
   }
 }
 

@@ -10,10 +10,12 @@ bool is_mirror_of_class(const Node& node) { return node.is(Op::load_class) && no
 
 }  // namespace
 
-Builder::Builder(Graph& graph, Environment& environment, bool may_speculate)
+Builder::Builder(Graph& graph, Environment& environment, bool may_speculate,
+                 std::span<const Method* const> not_inlinable)
     : graph(graph),
       environment(environment),
       may_speculate(may_speculate),
+      not_inlinable(not_inlinable),
       simplifier_(graph),
       refinements_(graph),
       was_cast_(graph) {

@@ -23,13 +23,19 @@ struct Path {
   explicit operator bool() const { return block != nullptr; }
 };
 
+// Thrown from within an inlined method. The graph is then built anew, with a call to it.
+struct NotInlinable {
+  const Method* method;
+};
+
 class Builder : Immovable {
  public:
-  Builder(Graph& graph, Environment& environment, bool may_speculate);
+  Builder(Graph& graph, Environment& environment, bool may_speculate, std::span<const Method* const> not_inlinable);
 
   Graph& graph;
   Environment& environment;
   const bool may_speculate;
+  const std::span<const Method* const> not_inlinable;
   Path path;
 
   const MethodFlow& flow_of(const Method& method);

@@ -43,7 +43,7 @@ bool Parser::is_covered() const {
 
 Node* Parser::add_slow_path(Node& node, FrameState* state) {
   node.state = state;
-  node.on_throw = OnThrow::trap;
+  node.on_throw = OnThrow::error;
   return builder_.add(node);
 }
 

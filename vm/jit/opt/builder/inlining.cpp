@@ -39,6 +39,7 @@ bool Parser::should_inline(Method& target) const {
   if (code.bytes == nullptr || target.flags.is_native() || target.dont_inline || builder_.size() > budget_for_any)
     return false;
   if (!target.holder->is_initialized() && !target.holder->is_interface()) return false;  // its statics are unresolved
+  if (std::ranges::count(builder_.not_inlinable, &target) != 0) return false;
 
   unsigned depth = 0;
   unsigned total_depth = 0;

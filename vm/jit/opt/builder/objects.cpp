@@ -187,10 +187,7 @@ void Parser::guess_operand_class(Node* object) {
 void Parser::check_cast() {
   Node* object = builder_.refined(peek(0));
   auto* type = method_.holder->resolved[instruction_.index].get<Class>(Use::type);
-  if (type == nullptr) {
-    guard(builder_.is_non_null(object).negated(), Trap::unresolved);  // null resolves nothing
-    return;
-  }
+  if (type == nullptr) return trap_unless_null(object);
   if (object->is_null() || object->facts.is_instance_of(*type)) return;
   std::array<Path, 2> paths{fork_on_null(object)};
   if (path_) {
@@ -214,7 +211,7 @@ void Parser::instance_of() {
   };
   auto* type = method_.holder->resolved[instruction_.index].get<Class>(Use::type);
   if (type == nullptr) {
-    guard(builder_.is_non_null(object).negated(), Trap::unresolved);
+    trap_unless_null(object);
     return push(graph_.int_constant(0));
   }
   Path null = fork_on_null(object);

@@ -282,11 +282,23 @@ void Parser::trap(Trap reason) {
   builder_.end(trap);
 }
 
+// The interpreter has run the instruction since, so another trap would change nothing.
+void Parser::refuse_if_still_unresolved() const {
+  if (!profile_.has_trapped(bci(), Trap::unresolved)) return;
+  if (caller_ != nullptr) throw NotInlinable{&method_};
+  throw Unsupported{"it uses a constant that stays unresolved"};
+}
+
 void Parser::trap_unresolved() {
-  if (profile_.has_trapped(bci(), Trap::unresolved) && caller_ == nullptr) {
-    throw Unsupported{"it uses a constant that stays unresolved"};
-  }
+  refuse_if_still_unresolved();
   trap(Trap::unresolved);
+}
+
+// For a test against an unresolved class, which null does not resolve.
+void Parser::trap_unless_null(Node* object) {
+  const Test is_null = builder_.is_non_null(object).negated();
+  if (builder_.decide(is_null) != true) refuse_if_still_unresolved();
+  guard(is_null, Trap::unresolved);
 }
 
 }  // namespace insula::vm::opt

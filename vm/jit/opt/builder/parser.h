@@ -60,7 +60,9 @@ class Parser : Immovable {
   bool may_prune() const { return is_mature_ && may_guess(Trap::unreached); }
   Node* guard(const Test& test, Trap trap);
   void trap(Trap reason);
+  void refuse_if_still_unresolved() const;
   void trap_unresolved();
+  void trap_unless_null(Node* object);
   // Null, and the path has ended, if the instruction's constant is not ready for that use.
   template <class T>
   T* resolved_constant(Use use) {

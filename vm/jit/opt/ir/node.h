@@ -80,6 +80,7 @@ enum class Fence : std::uint8_t { ordering, full };
 // Where an exception goes that a node leaves pending.
 enum class OnThrow : std::uint8_t {
   trap,    // to the interpreter, as none has been seen here
+  error,   // to the interpreter, however often one comes
   unwind,  // out of the method: no handler covers the node, and no lock is held
   branch,  // to the if_thrown that follows the node
   ignore,  // on to the next node, which catches it: the node always throws

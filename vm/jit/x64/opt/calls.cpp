@@ -102,6 +102,7 @@ void Emitter::enter_runtime(jit::RuntimeCall call) {
 void Emitter::check_exception() {
   if (node_->on_throw == OnThrow::unwind) jc(unwind_);
   if (node_->on_throw == OnThrow::trap) jc(trap_label(Trap::exception));
+  if (node_->on_throw == OnThrow::error) jc(trap_label(Trap::vm_error));
 }
 
 void Emitter::set_pending(const Node* exception) {
