@@ -175,6 +175,16 @@ public class Intrinsics {
     Check.afterCollections(() -> !spinner.isAlive());
   }
 
+  static void testSpinWaitSeesAPlainField() throws InterruptedException {
+    Cell cell = new Cell();
+    Worker spinner = Worker.start(() -> {
+      while (cell.number == 0) Thread.onSpinWait();
+    });
+    Thread.sleep(100);
+    cell.number = 1;
+    Check.eventually(() -> !spinner.isAlive());
+  }
+
   static void testConstantHandles() {
     Hot.agrees(OBJECTS.length, i -> {
       try {

@@ -226,6 +226,12 @@ Node* Intrinsics::current_thread() {
   return builder_.add(thread);
 }
 
+// The memory model does not ask for it, but on HotSpot a loop that spins on a plain field sees the field change.
+Node* Intrinsics::spin_wait() {
+  parser_.fence(Fence::ordering);
+  return nothing();
+}
+
 Node* Intrinsics::refers_to() {
   const Field& referent = jdk_field(*method_.holder, "referent");
   return builder_.boolean({Condition::eq, parser_.load_field(argument(0), referent, false), argument(1)});
@@ -375,7 +381,7 @@ std::span<const Intrinsics::Entry> Intrinsics::entries_of(std::string_view class
         {"hashCode", &I::identity_hash},
         {"clone", &I::clone}}},
       {"java/lang/System", {{"identityHashCode", &I::identity_hash}, {"arraycopy", &I::copy_array}}},
-      {"java/lang/Thread", {{"currentThread", &I::current_thread}}},
+      {"java/lang/Thread", {{"currentThread", &I::current_thread}, {"onSpinWait", &I::spin_wait}}},
       {"java/lang/Class",
        {{"isInstance", &I::is_instance},
         {"isAssignableFrom", &I::is_assignable_from},

@@ -73,6 +73,7 @@ class Intrinsics {
   Node* array_length();
   Node* copy_array();
   Node* current_thread();
+  Node* spin_wait();
   Node* refers_to();
   Node* keep_alive();
   Node* first_argument() { return argument(0); }
